@@ -22,6 +22,9 @@ pub(super) fn check(workflow: &Workflow, report: &mut Report) {
         if edge.sources().is_empty() {
             report.error(&path.at("from"), "`from` names no node");
         }
+        if edge.on_error && edge.sources().iter().any(|source| **source == *START) {
+            report.warning(&path, "`__start__` cannot fail, so this edge never fires".into());
+        }
         if edge.kinds().count() > 1 {
             report.error(&path, "an edge has only one of `when`, `otherwise`, `each`, `on_error` and a list in `from`");
         }

@@ -124,3 +124,6 @@ impl PartialEq for Map {
         self.0.entries == other.0.entries
     }
 }
+
+/// No value holds a NaN.
+impl Eq for Map {}

@@ -1,0 +1,27 @@
+use futures::future::BoxFuture;
+use superstep_workflow::call::{Call, Delta};
+use superstep_workflow::{Failure, Value};
+
+/// What the engine needs from the world around it. Times are microseconds since 1970.
+pub trait Host: Sync {
+    /// Resolves once every event so far is stored.
+    fn commit(&self) -> BoxFuture<'_, ()>;
+
+    /// Something to wait for before more pure work, if the host wants the processor back.
+    fn pause(&self) -> Option<BoxFuture<'_, ()>>;
+
+    fn sleep_until(&self, time: i64) -> BoxFuture<'_, ()>;
+
+    /// Makes one attempt. `idempotency_key` is the same for every attempt, also after a recovery.
+    fn call<'a>(
+        &'a self,
+        call: &'a Call,
+        idempotency_key: &'a str,
+        on_delta: &'a (dyn Fn(Delta) + Send + Sync),
+    ) -> BoxFuture<'a, Result<Value, Failure>>;
+
+    /// The `result` of a top-level node that is not to run.
+    fn mock(&self, _node: &str) -> Option<Value> {
+        None
+    }
+}
