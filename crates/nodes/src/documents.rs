@@ -73,6 +73,9 @@ fn read_pdf(bytes: &[u8]) -> Result<Vec<Passage>, String> {
 
 fn split(text: &str, format: Format, page: Option<usize>) -> Vec<Passage> {
     let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
+    // PDFs hold "fi" as one character, which no search would find. Full NFKC would also turn 10² into 102.
+    let text = ('\u{fb00}'..='\u{fb06}')
+        .fold(text, |text, ligature| text.replace(ligature, &String::from_iter(ligature.nfkc())));
     let size = ChunkConfig::new(PASSAGE_CHARS).with_overlap(OVERLAP_CHARS).expect("the overlap is the smaller");
     let passage = |text: &str| Passage { text: text.to_owned(), page };
     match format {

@@ -1,11 +1,12 @@
 //! MCP servers. Each call has a session of its own, so that nothing passes from one run to another.
 
+use std::error::Error;
 use std::process::Stdio;
 use std::time::Duration;
 
 use rmcp::model::{CallToolRequestParams, ProtocolVersion};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceError};
 use superstep_workflow::call::{McpCall, ToolSpec};
@@ -33,12 +34,18 @@ fn failure(name: &str, cause: impl std::fmt::Display) -> Failure {
 fn service_failure(name: &str, error: ServiceError) -> Failure {
     match error {
         ServiceError::McpError(error) => failure(name, format!("answered: {}", error.message)),
-        error => failure(name, format!("failed: {}", web::root_cause(&error))).passing(Duration::ZERO),
+        error => failure(name, format!("failed: {}", cause(&error))).passing(Duration::ZERO),
     }
 }
 
-fn lifecycle() -> ClientLifecycleMode {
-    ClientLifecycleMode::Auto { preferred_versions: vec![ProtocolVersion::LATEST], legacy_version: None }
+/// The library's errors hide their causes in several ways.
+fn cause(error: &(dyn Error + 'static)) -> String {
+    match (error.downcast_ref(), error.downcast_ref::<StreamableHttpError<reqwest::Error>>(), error.source()) {
+        (Some(ClientInitializeError::TransportError { error, .. }), ..) => cause(error),
+        (_, Some(StreamableHttpError::Client(error)), _) => web::root_cause(error),
+        (.., Some(source)) => cause(source),
+        _ => error.to_string(),
+    }
 }
 
 fn over_http(
@@ -53,7 +60,8 @@ fn over_http(
     let headers = server.headers().map_err(|error| failure(name, error))?;
     let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
-    Ok(StreamableHttpClientTransport::with_client(web.trusted()?.clone(), config))
+    // Many servers redirect `/mcp` to `/mcp/`.
+    Ok(StreamableHttpClientTransport::with_client(web.following()?.clone(), config))
 }
 
 fn over_stdio(name: &str, program: &McpCommand) -> Result<TokioChildProcess, Failure> {
@@ -71,17 +79,23 @@ fn over_stdio(name: &str, program: &McpCommand) -> Result<TokioChildProcess, Fai
 
 async fn open(web: &Web, name: &str, connection: Option<&Connection>) -> Result<Session, Failure> {
     let program = if let Some(Connection::McpStdio(_)) = connection { PROGRAMS.acquire().await.ok() } else { None };
+    let attempt = async |lifecycle| match connection {
+        Some(Connection::Mcp(server)) => Ok(().serve_with_lifecycle(over_http(web, name, server)?, lifecycle).await),
+        Some(Connection::McpStdio(program)) => Ok(().serve_with_lifecycle(over_stdio(name, program)?, lifecycle).await),
+        other => Err(connection::unusable(name, "mcp", other)),
+    };
     web::within(DEFAULT_TIMEOUT, format!("the MCP server `{name}`"), async {
-        let opened = match connection {
-            Some(Connection::Mcp(server)) => ().serve_with_lifecycle(over_http(web, name, server)?, lifecycle()).await,
-            Some(Connection::McpStdio(program)) => {
-                ().serve_with_lifecycle(over_stdio(name, program)?, lifecycle()).await
+        // Most servers know the older handshake, and many know only that one.
+        let opened = match attempt(ClientLifecycleMode::Initialize).await? {
+            Err(error) if !error.is_authorization_required() => {
+                let preferred_versions = vec![ProtocolVersion::LATEST];
+                attempt(ClientLifecycleMode::Discover { preferred_versions }).await?.map_err(|_| error)
             }
-            other => return Err(connection::unusable(name, "mcp", other)),
+            opened => opened,
         };
         let client = opened.map_err(|error| match error.is_authorization_required() {
             true => failure(name, "refused the connection's credentials"),
-            false => failure(name, format!("opened no session: {}", web::root_cause(&error))).passing(Duration::ZERO),
+            false => failure(name, format!("opened no session: {}", cause(&error))).passing(Duration::ZERO),
         })?;
         Ok(Session { client, _program: program })
     })

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, ClientBuilder, Response, StatusCode};
 use superstep_workflow::Failure;
 
@@ -15,37 +16,50 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const ERROR_BYTES: usize = 64 << 10;
 
-/// Neither client follows redirects, which would carry credentials along.
+/// No client follows a redirect to another origin, which would carry credentials along.
 pub struct Web {
     pub guard: Guard,
     guarded: OnceLock<Result<Client, Failure>>,
     trusted: OnceLock<Result<Client, Failure>>,
+    following: OnceLock<Result<Client, Failure>>,
 }
 
 impl Web {
     pub fn new(guard: Guard) -> Self {
-        Self { guard, guarded: OnceLock::new(), trusted: OnceLock::new() }
+        Self { guard, guarded: OnceLock::new(), trusted: OnceLock::new(), following: OnceLock::new() }
     }
 
     /// For a URL that a workflow or a caller chose. A proxy would resolve the name out of the guard's sight.
     pub fn guarded(&self, url: &url::Url) -> Result<&Client, Failure> {
         self.guard.check(url)?;
-        let client = self.guarded.get_or_init(|| build(Client::builder().no_proxy().dns_resolver(self.guard.clone())));
+        let client = self
+            .guarded
+            .get_or_init(|| build(Client::builder().no_proxy().dns_resolver(self.guard.clone()), Policy::none()));
         client.as_ref().map_err(Clone::clone)
     }
 
     /// For a connection's address, which an admin chose.
     pub fn trusted(&self) -> Result<&Client, Failure> {
-        self.trusted.get_or_init(|| build(Client::builder())).as_ref().map_err(Clone::clone)
+        self.trusted.get_or_init(|| build(Client::builder(), Policy::none())).as_ref().map_err(Clone::clone)
+    }
+
+    /// As [`Self::trusted`], but it follows a few redirects within the origin.
+    pub fn following(&self) -> Result<&Client, Failure> {
+        let decide = |attempt: Attempt| {
+            let earlier = attempt.previous();
+            let stays = earlier.len() < 4 && earlier.iter().all(|url| url.origin() == attempt.url().origin());
+            if stays { attempt.follow() } else { attempt.stop() }
+        };
+        self.following.get_or_init(|| build(Client::builder(), Policy::custom(decide))).as_ref().map_err(Clone::clone)
     }
 }
 
-fn build(builder: ClientBuilder) -> Result<Client, Failure> {
+fn build(builder: ClientBuilder, redirects: Policy) -> Result<Client, Failure> {
     // It fails only if a provider is installed already.
     #[allow(deprecated, reason = "the other provider takes minutes to compile")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     builder
-        .redirect(reqwest::redirect::Policy::none())
+        .redirect(redirects)
         .connect_timeout(CONNECT_TIMEOUT)
         .user_agent(concat!("superstep/", env!("CARGO_PKG_VERSION")))
         .build()

@@ -24,3 +24,8 @@ struct Job {
 }
 
 type Outcome = Result<Value, Failure>;
+
+fn out_of_time(limit: Duration) -> Failure {
+    let seconds = limit.as_secs_f64();
+    Failure::new("TimeoutError", format!("the code ran for more than {seconds} s; `timeout_seconds` sets the limit"))
+}

@@ -11,9 +11,9 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::Semaphore;
 
-use super::{DEFAULT_TIMEOUT, Job, MEMORY_BYTES, Outcome};
+use super::{DEFAULT_TIMEOUT, Job, MEMORY_BYTES, Outcome, out_of_time};
 
-/// Time for a worker to start, and to report the line at which its time ran out, before it is killed.
+/// Time for a worker to start, and to stop by itself when its time runs out, before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
 /// A worker that was busy for longer may hold much memory, and a new one costs little beside such a job.
 const LONGEST_JOB_BEFORE_REUSE: Duration = Duration::from_millis(250);
@@ -47,9 +47,7 @@ impl Pool {
                 outcome
             }
             Ok(Err(_)) => Err(worker.cause_of_death().await),
-            Err(_) => {
-                Err(Failure::new("TimeoutError", format!("the code ran for more than {} s", timeout.as_secs_f64())))
-            }
+            Err(_) => Err(out_of_time(timeout)),
         }
     }
 

@@ -3,16 +3,17 @@
 use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 
-use monty::MontyRun;
+use monty::{MontyRun, RunProgress};
 use monty_types::{
     AssertMessageAnnotations, CompileOptions, ExcType, MontyException, PrintWriter, ResourceLimits, ResourceTracker,
 };
 use quick_cache::unsync::Cache;
 use superstep_workflow::{Failure, Text};
 
-use super::{Job, MEMORY_BYTES, Outcome, convert};
+use super::{Job, MEMORY_BYTES, Outcome, convert, out_of_time};
 
 const PROGRAMS_KEPT: usize = 64;
+const SEALED: &str = "code has no files, environment or clock; pass what it needs through the state";
 const STATE: &str = "__state__";
 
 pub fn serve_code_worker() -> ExitCode {
@@ -48,17 +49,35 @@ fn serve() -> io::Result<()> {
 fn run(job: &Job, programs: &mut Cache<Text, MontyRun>) -> Outcome {
     let failure = |exception| failure(&exception, &job.source);
     let program = programs.get_or_insert_with(&job.source, || compile(&job.source)).map_err(failure)?;
-    let limits = ResourceLimits::default().max_duration(job.timeout).max_memory(MEMORY_BYTES);
-    let state = convert::to_python(&job.state.clone().into());
     let program = program.expect("the cache takes every program");
-    convert::from_python(
-        program.run(vec![state], ResourceTracker::new(limits), PrintWriter::Disabled).map_err(failure)?,
-    )
+    let state = || vec![convert::to_python(&job.state.clone().into())];
+    let limits = || ResourceTracker::new(ResourceLimits::default().max_duration(job.timeout).max_memory(MEMORY_BYTES));
+    let exception = match program.run(state(), limits(), PrintWriter::Disabled) {
+        Ok(result) => return convert::from_python(result),
+        Err(exception) => exception,
+    };
+    if exception.exc_type() == ExcType::TimeoutError && exception.traceback().is_empty() {
+        return Err(out_of_time(job.timeout));
+    }
+    // A call of the operating system ends a run without a line. The code is pure, so a run that can pause finds it.
+    if exception.exc_type() == ExcType::NotImplementedError
+        && let Ok(RunProgress::OsCall(call)) = program.clone().start(state(), limits(), PrintWriter::Disabled)
+        && let Err(placed) =
+            call.abort(MontyException::new(ExcType::OSError, Some(SEALED.into())), PrintWriter::Disabled)
+    {
+        return Err(failure(placed));
+    }
+    Err(failure(exception))
 }
 
 fn compile(source: &str) -> Result<MontyRun, MontyException> {
-    let options = CompileOptions { assert_message_annotations: AssertMessageAnnotations::Off };
-    MontyRun::new(format!("{source}\n\nrun({STATE})"), "code", vec![STATE.into()], options)
+    let compile = |code| {
+        let options = CompileOptions { assert_message_annotations: AssertMessageAnnotations::Off };
+        MontyRun::new(code, "code", vec![STATE.into()], options)
+    };
+    // The source is tried alone first, so that an unclosed bracket is not reported in the line that follows it.
+    compile(source.trim_end().to_owned())?;
+    compile(format!("{source}\n\nrun({STATE})"))
 }
 
 /// Names the innermost line of the source. The call of `run` that follows the source is none of its lines.
@@ -66,7 +85,7 @@ fn failure(exception: &MontyException, source: &str) -> Failure {
     let mut frames = exception.traceback().iter().rev();
     let place = frames.find_map(|frame| {
         let line = source.lines().nth((frame.start.line as usize).checked_sub(1)?)?;
-        Some(format!("line {}: {}", frame.start.line, line.trim()))
+        Some(format!("line {}: {:.200}", frame.start.line, line.trim()))
     });
     let message = match (exception.message().filter(|message| !message.is_empty()), place) {
         (Some(message), Some(place)) => format!("{message} ({place})"),

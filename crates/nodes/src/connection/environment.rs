@@ -38,6 +38,7 @@ impl Connection {
             api_key: key.map(Into::into),
             base_url: base_url.ok()?,
             secret_headers: SecretMap::new(),
+            api: None,
             stall_seconds: None,
         };
         provider.check().is_ok().then_some(Self::Model(provider))

@@ -23,6 +23,8 @@ pub struct ModelProvider {
     #[serde(default)]
     #[schemars(extend("writeOnly" = true))]
     pub secret_headers: SecretMap,
+    /// For `openai`. Default: `responses` at OpenAI itself, `chat_completions` at any other base URL.
+    pub api: Option<OpenAiApi>,
     /// How long a reply may stay silent before it counts as stalled. Default: 300.
     pub stall_seconds: Option<NonZeroU32>,
 }
@@ -36,7 +38,19 @@ pub enum Provider {
     Ollama,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum OpenAiApi {
+    Responses,
+    ChatCompletions,
+}
+
 impl ModelProvider {
+    pub fn uses_responses(&self) -> bool {
+        let host = self.base_url.as_ref().and_then(|base| base.0.host_str());
+        self.api.map_or(host.is_none_or(|host| host.ends_with("api.openai.com")), |api| api == OpenAiApi::Responses)
+    }
+
     /// The URL of `path` in the provider's API. A base URL is taken with or without the API's version.
     pub fn url(&self, path: &str) -> String {
         let (default, version) = match self.provider {
@@ -59,6 +73,9 @@ impl ModelProvider {
     }
 
     pub(super) fn check(&self) -> Result<(), String> {
+        if self.api.is_some() && self.provider != Provider::OpenAi {
+            return Err("only the provider `openai` has a choice of `api`".into());
+        }
         if self.api_key.is_none() && self.base_url.is_none() && self.provider != Provider::Ollama {
             return Err("give an `api_key`, or the `base_url` of a server that needs none".into());
         }

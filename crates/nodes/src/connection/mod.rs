@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use superstep_workflow::{Failure, Map, Text, Value};
 
 pub use environment::FROM_ENVIRONMENT;
-pub use kinds::{HttpApi, McpCommand, McpServer, ModelProvider, Provider, Security, Smtp};
+pub use kinds::{HttpApi, McpCommand, McpServer, ModelProvider, OpenAiApi, Provider, Security, Smtp};
 pub use parts::{BaseUrl, Secret, SecretMap};
 pub use vault::Vault;
 

@@ -25,6 +25,11 @@ impl Media {
         self.mime.as_deref().unwrap_or(if self.is_image { "image/jpeg" } else { "application/pdf" })
     }
 
+    /// OpenAI needs one.
+    pub fn file_name(&self) -> &str {
+        self.name.as_deref().unwrap_or("file.pdf")
+    }
+
     /// Its own URL, or a `data:` URL.
     pub fn url(&self) -> String {
         match &self.source {

@@ -28,6 +28,12 @@ pub struct Exchange {
     pub failed: bool,
 }
 
+impl Exchange {
+    pub fn arguments(&self) -> String {
+        Value::from(self.args.clone()).to_string()
+    }
+}
+
 /// A result joins the latest call with its id, wherever it stands. One without a call, or a second one, is left out.
 pub fn turns(call: &ModelCall) -> Result<Vec<Turn>, String> {
     let mut turns: Vec<Turn> = call.system.iter().filter(|text| !text.is_empty()).cloned().map(Turn::System).collect();

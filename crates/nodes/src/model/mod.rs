@@ -7,6 +7,7 @@ mod gemini;
 mod history;
 mod openai;
 mod reply;
+mod responses;
 mod stream;
 
 use std::time::Duration;
@@ -110,9 +111,9 @@ impl Fault {
         let cause = format!("reported an error: {}", explain(error));
         let status = error["code"].as_i64().and_then(|code| http::StatusCode::from_u16(code.try_into().ok()?).ok());
         let lasting = status.is_some_and(|status| !web::is_passing(status))
-            || ["invalid_request", "authentication", "permission"]
+            || ["invalid_", "authentication", "permission", "insufficient_quota", "context_length"]
                 .iter()
-                .any(|kind| error["type"].to_text().contains(kind));
+                .any(|kind| cause.contains(kind) || error["type"].to_text().contains(kind));
         if lasting { Self::Lasting(cause) } else { Self::Passing(cause) }
     }
 }
@@ -148,6 +149,7 @@ pub async fn chat(
     let endpoint = Endpoint::new(web, &call.connection, provider);
     let turns = history::turns(call).map_err(|error| Failure::new(KIND, error))?;
     let (request, read): (_, stream::Reader) = match provider.provider {
+        Provider::OpenAi if provider.uses_responses() => (responses::request(call, &turns), responses::read),
         Provider::OpenAi | Provider::Ollama => (openai::request(call, &turns, provider), openai::read),
         Provider::Anthropic => (anthropic::request(call, &turns), anthropic::read),
         Provider::Gemini => (gemini::request(call, &turns), gemini::read),

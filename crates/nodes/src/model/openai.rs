@@ -68,8 +68,7 @@ fn user_content(blocks: &[Block]) -> Result<Json, String> {
                 Ok(json!({"type": "input_audio", "input_audio": {"data": data, "format": format}}))
             }
             (Source::Base64(_), None) => {
-                let name = file.name.as_deref().unwrap_or("file.pdf");
-                Ok(json!({"type": "file", "file": {"filename": name, "file_data": file.url()}}))
+                Ok(json!({"type": "file", "file": {"filename": file.file_name(), "file_data": file.url()}}))
             }
         },
     });
@@ -78,7 +77,7 @@ fn user_content(blocks: &[Block]) -> Result<Json, String> {
 
 fn assistant(text: &str, calls: &[Exchange], kept: &Value) -> Json {
     let calls = calls.iter().map(|call| {
-        let function = json!({"name": call.name, "arguments": Value::from(call.args.clone()).to_string()});
+        let function = json!({"name": call.name, "arguments": call.arguments()});
         let mut call =
             json!({"id": call.id, "type": "function", "function": function, "extra_content": kept[EXTRA][&call.id]});
         drop_nulls(&mut call);

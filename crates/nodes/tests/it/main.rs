@@ -30,8 +30,12 @@ fn connection(settings: Json) -> Connection {
     Connection::from_settings(&object(settings), None).unwrap()
 }
 
+/// The name may be followed by `/` and an `api`.
 fn provider(name: &str, server: &Server) -> Connection {
-    connection(json!({"kind": "model", "provider": name, "base_url": server.url, "api_key": KEY, "stall_seconds": 1}))
+    let (name, api) = name.split_once('/').map_or((name, None), |(name, api)| (name, Some(api)));
+    connection(
+        json!({"kind": "model", "provider": name, "api": api, "base_url": server.url, "api_key": KEY, "stall_seconds": 1}),
+    )
 }
 
 fn conversation(messages: Json) -> ModelCall {

@@ -59,6 +59,50 @@ async fn openai_and_ollama() {
 }
 
 #[tokio::test]
+async fn openai_responses() {
+    let reasoning = json!({"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "c2ln"});
+    let call = json!({"type": "function_call", "id": "fc_1", "call_id": "a", "name": "find", "arguments": "{\"n\":2}"});
+    let message = json!({
+        "type": "message", "role": "assistant", "status": "completed", "id": "msg_1", "phase": "commentary",
+        "content": [{"type": "output_text", "text": "On it.", "annotations": []}],
+    });
+    let item = |stage: &str, index, item: &Json| json!({"type": format!("response.output_item.{stage}"), "output_index": index, "item": item});
+    let stream = Answer::events([
+        item("done", 0, &reasoning),
+        json!({"type": "response.output_text.delta", "output_index": 1, "delta": "On it."}),
+        item("done", 1, &message),
+        item("added", 2, &call),
+        json!({"type": "response.function_call_arguments.delta", "output_index": 2, "delta": "{\"n\":2}"}),
+        item("done", 2, &call),
+        json!({"type": "response.completed", "response": {"usage": {"input_tokens": 8, "output_tokens": 7}}}),
+    ]);
+    let failed = json!({"type": "response.failed", "response": {"error": {"code": "server_error", "message": "Oops"}}});
+    let server = Server::start([stream, Answer::events([failed])]).await;
+    let reply = ask("openai/responses", &server, everything()).await.unwrap().0;
+    let expected = json!({
+        "model": "m", "stream": true, "store": false, "temperature": 0.5, "max_output_tokens": 100,
+        "tools": [{"type": "function", "name": "find", "description": "Finds.", "parameters": schema(), "strict": false}],
+        "text": {"format": {"type": "json_schema", "name": "reply", "schema": schema(), "strict": false}},
+        "input": [
+            {"role": "system", "content": "Be brief."},
+            {"role": "user", "content": [
+                {"type": "input_text", "text": "Look"},
+                {"type": "input_image", "image_url": "data:image/png;base64,AAAA", "detail": "auto"},
+                {"type": "input_file", "filename": "a.pdf", "file_data": "data:application/pdf;base64,BBBB"},
+            ]},
+            {"type": "function_call", "call_id": "find:0", "name": "find", "arguments": "{\"n\":1}"},
+            {"type": "function_call_output", "call_id": "find:0", "output": "gone"},
+        ],
+    });
+    assert_eq!((&*server.last().line, server.last().json()), ("POST /responses", expected));
+    assert_eq!(reply["usage_metadata"]["total_tokens"], 15);
+
+    let failure = ask("openai/responses", &server, conversation(json!([reply]))).await.unwrap_err();
+    assert!(failure.passing.is_some() && failure.message.contains("Oops"), "{failure}");
+    assert_eq!(server.last().json()["input"].as_array().unwrap()[..3], [reasoning, message, call]);
+}
+
+#[tokio::test]
 async fn anthropic() {
     let start = |index, block| json!({"type": "content_block_start", "index": index, "content_block": block});
     let delta = |index, delta| json!({"type": "content_block_delta", "index": index, "delta": delta});
