@@ -1,0 +1,31 @@
+import { api, reply } from "@/api/client";
+import { t } from "@/i18n";
+import { Form } from "@/ui/Form";
+import { Field, Input } from "@/ui/inputs";
+import { Notice } from "@/ui/Notice";
+import { Doorway } from "./Doorway";
+import { enter } from "./session";
+
+async function signIn(field: (name: string) => string) {
+  enter(await reply(api.POST("/api/session", { body: { email: field("email"), password: field("password") } })));
+}
+
+export function SignIn({ needsSetup }: { needsSetup: boolean }) {
+  return (
+    <Doorway title={t("Sign in")}>
+      {needsSetup && (
+        <Notice tone="accent">
+          {t("This server has no admin yet. Open the set-up link that it printed in the terminal when it started.")}
+        </Notice>
+      )}
+      <Form wide submit={t("Sign in")} onSubmit={signIn}>
+        <Field label={t("Email")}>
+          <Input name="email" type="email" autoComplete="username" required autoFocus />
+        </Field>
+        <Field label={t("Password")} hint={t("Forgot it? An admin can give you a link to reset it.")}>
+          <Input name="password" type="password" autoComplete="current-password" required />
+        </Field>
+      </Form>
+    </Doorway>
+  );
+}

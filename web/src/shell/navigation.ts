@@ -1,0 +1,20 @@
+import type { LinkProps } from "@tanstack/react-router";
+import { type LucideIcon, Users, Workflow } from "lucide-react";
+import type { ComponentType } from "react";
+import type { Schemas } from "@/api/client";
+import { t } from "@/i18n";
+
+export interface Destination {
+  to: LinkProps["to"];
+  label: string;
+  icon: LucideIcon;
+  /** Who is offered it. Default: everyone. */
+  roles?: Schemas["Role"][];
+  /** Shown beside the label, such as a count. */
+  badge?: ComponentType;
+}
+
+export const DESTINATIONS: Destination[] = [
+  { to: "/workflows", label: t("Workflows"), icon: Workflow },
+  { to: "/users", label: t("Users"), icon: Users, roles: ["admin"] },
+];
