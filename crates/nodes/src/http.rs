@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Method, Response, StatusCode};
-use superstep_workflow::call::{HttpBody, HttpCall};
+use superstep_workflow::call::{HttpBody, HttpCall, is_credential};
 use superstep_workflow::value::{JsonError, from_json};
 use superstep_workflow::{Failure, Map, Text, Value, format, map};
 use url::{Position, Url};
@@ -29,13 +29,6 @@ pub fn parse_url(text: &str) -> Result<Url, Failure> {
 /// A URL without the parts that hold credentials.
 fn shown(url: &Url) -> String {
     format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
-}
-
-fn is_credential(header: &str) -> bool {
-    const SIGNS: [&str; 8] =
-        ["authorization", "auth-token", "access-token", "private-token", "api-key", "apikey", "secret", "cookie"];
-    let header = header.to_ascii_lowercase();
-    SIGNS.iter().any(|sign| header.contains(sign))
 }
 
 /// The credentials that the node itself puts into headers.

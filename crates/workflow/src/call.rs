@@ -74,6 +74,14 @@ pub struct HttpCall {
     pub timeout: Option<Duration>,
 }
 
+/// Whether a header of this name carries a credential.
+pub fn is_credential(header: &str) -> bool {
+    const SIGNS: [&str; 8] =
+        ["authorization", "auth-token", "access-token", "private-token", "api-key", "apikey", "secret", "cookie"];
+    let header = header.to_ascii_lowercase();
+    SIGNS.iter().any(|sign| header.contains(sign))
+}
+
 #[derive(Clone, Debug)]
 pub enum HttpBody {
     Json(Value),

@@ -1,6 +1,6 @@
 //! The id, the declared fields and the lists that name them.
 
-use super::{Report, places, unknown_key};
+use super::{Report, places, reserved, unknown_key};
 use crate::diagnostic::Path;
 use crate::format::{Action, FieldType, Fields, Reducer};
 use crate::{Value, Workflow};
@@ -51,6 +51,7 @@ fn declared(fields: &Fields, path: &Path, is_state: bool, report: &mut Report) {
         if name.is_empty() || name.starts_with("__") || name.contains(char::is_control) {
             report.key_error(&path, "a field's name cannot be empty, start with `__` or hold control characters");
         }
+        reserved(name).filter(|_| is_state).into_iter().for_each(|message| report.key_error(&path, message));
         let needed: &[_] = match field.reducer {
             None => &[],
             Some(_) if !is_state || field.kind == FieldType::Messages => {

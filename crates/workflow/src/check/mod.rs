@@ -93,6 +93,13 @@ impl Report {
     }
 }
 
+/// The names that LangGraph refuses for a node or a state field, or uses for its own channels.
+fn reserved(name: &str) -> Option<String> {
+    let names = ["checkpoint_id", "checkpoint_map", "checkpoint_ns", "configurable", "langsmith:hidden", ":", "|"];
+    let taken = names.contains(&name) || name.starts_with("branch:to:") || name.starts_with("join:");
+    taken.then(|| format!("LangGraph reserves the name `{name}`; choose another"))
+}
+
 /// "unknown WHAT `NAME`", with the nearest known name.
 fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Place, Report, places, unknown_key};
+use super::{Place, Report, places, reserved, unknown_key};
 use crate::diagnostic::Path;
 use crate::format::{Action, FieldType, Llm, Policy, Store, StoreOp, Tool};
 use crate::{Text, Value, Workflow};
@@ -11,6 +11,8 @@ pub(super) fn check(workflow: &Workflow, report: &mut Report) {
     for name in workflow.nodes.keys() {
         if name.is_empty() || name.starts_with("__") || name.contains(|c: char| c.is_control() || ":|".contains(c)) {
             let message = "a node's name cannot be empty, start with `__`, or hold `:`, `|` or control characters";
+            report.key_error(&Path::of("nodes").at(name), message);
+        } else if let Some(message) = reserved(name) {
             report.key_error(&Path::of("nodes").at(name), message);
         }
     }

@@ -1,0 +1,76 @@
+"""Another workflow as a subgraph."""
+
+from typing import Any
+
+from langchain_core.messages import RemoveMessage
+from langgraph.func import task
+from langgraph.graph import StateGraph, add_messages
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import RetryPolicy
+
+from .attempts import within
+from .errors import TemplateError
+from .values import misfit
+
+_KINDS = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
+
+
+class Output(dict[str, Any]):
+    """What a subgraph gave, and what its fields held when it began."""
+
+    def __init__(self, after: dict[str, Any], before: dict[str, Any] | None = None) -> None:
+        super().__init__(after)
+        self.before = before or {}
+
+    def added_to(self, parent: StateGraph) -> Any:
+        """The output as an update. Of a field with a reducer it has only what is new, since the rest would double."""
+        reducers = {name: getattr(channel, "operator", None) for name, channel in parent.channels.items()}
+        return {name: _added(reducers[name], self.before.get(name), self[name]) for name in self if name in reducers}
+
+
+async def run_subgraph(
+    graph: CompiledStateGraph, given: Any, *, retry: RetryPolicy | None = None, timeout: float | None = None
+) -> Output:
+    """Fields of `given` that are not the graph's input are left out."""
+    inputs = graph.builder.input_schema.__annotations__
+    given = {name: _input(graph, name, value) for name, value in given.items() if name in inputs}
+    channels = {name: channel.copy() for name, channel in graph.builder.channels.items()}
+    for name, value in given.items():
+        channels[name].update([value])
+    before = {name: channel.get() for name, channel in channels.items() if channel.is_available()}
+
+    async def subgraph() -> dict[str, Any] | None:
+        async with within(timeout):
+            return await graph.ainvoke(given)
+
+    # LangGraph's own retry of a task goes on from the subgraph's last checkpoint.
+    policy = retry and retry._replace(retry_on=Exception, jitter=False)
+    after = await (task(retry_policy=policy)(subgraph) if policy else subgraph)()
+    return Output(after or {name: before[name] for name in graph.output_channels if name in before}, before)
+
+
+def _input(graph: CompiledStateGraph, name: str, value: Any) -> Any:
+    channel = graph.builder.channels[name]
+    reducer, declared = getattr(channel, "operator", None), channel.ValueType
+    while hasattr(declared, "__origin__"):
+        declared = declared.__origin__
+    kind = "messages" if reducer is add_messages else _KINDS.get(declared, "any")
+    if (value is not None or reducer) and (fault := misfit(name, kind, value)):
+        raise TemplateError(f"in the input of `{graph.name}`, {fault}")
+    # Messages get their ids now, so that they can be told from new ones afterwards.
+    return add_messages([], value) if reducer is add_messages else value
+
+
+def _added(reducer: Any, before: Any, after: Any) -> Any:
+    match reducer and reducer.__name__, before, after:
+        case "append", list(), list() if after[: len(before)] == before:
+            return after[len(before) :]
+        case "add", int() | float(), int() | float():
+            return after - before
+        case "merge", dict(), dict():
+            return {key: value for key, value in after.items() if key not in before or before[key] != value}
+        case _, list(), list() if reducer is add_messages:
+            old, new = ({message.id: message for message in add_messages([], side)} for side in (before, after))
+            removals = [RemoveMessage(id=gone) for gone in old if gone not in new]
+            return removals + [message for key, message in new.items() if old.get(key) != message]
+    return after
