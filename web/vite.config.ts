@@ -13,5 +13,9 @@ export default defineConfig({
     reportCompressedSize: false,
   },
   server: { proxy: { "/api": { target: process.env.STUDIO_URL ?? "http://127.0.0.1:8000" } } },
-  test: { include: ["src/**/*.test.ts"] },
+  test: {
+    include: ["src/**/*.test.ts"],
+    // Browsers have `JSON.rawJSON`; Node 20 keeps it behind a flag.
+    execArgv: "rawJSON" in JSON ? [] : ["--harmony-json-parse-with-source"],
+  },
 });

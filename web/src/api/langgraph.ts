@@ -1,4 +1,3 @@
-import { once } from "es-toolkit";
 import { parseJson } from "@/lib/json";
 import { checkedFetch } from "./client";
 
@@ -8,11 +7,12 @@ async function exactFetch(input: RequestInfo | URL, init?: RequestInit) {
 }
 
 /** The official SDK's client, signed in by the session's cookie. It is loaded on first use. */
-export const langgraph = once(async () => {
+export async function langgraph(defaultHeaders?: Record<string, string>) {
   const { Client } = await import("@langchain/langgraph-sdk/client");
   return new Client<Record<string, unknown>>({
     apiUrl: `${location.origin}/api/lg`,
     apiKey: null,
+    defaultHeaders,
     callerOptions: { fetch: exactFetch, maxRetries: 0 },
   });
-});
+}

@@ -30,10 +30,17 @@ export interface components {
     RunStatus: "pending" | "running" | "success" | "waiting" | "error" | "cancelled";
     CallerKind: "user" | "token" | "end_user" | "cron";
     RunSummary: { run_id: string; thread_id: string; threadless: boolean; status: S["RunStatus"]; version: number; draft: boolean; caller: { kind: S["CallerKind"]; name: string | null }; created_at: string; duration_ms: number | null; error: string | null };
+    ConnectionInfo: { name: string; kind: string; source: "stored" | "environment"; settings?: Record<string, unknown> | null; secrets?: string[] | null; error?: string | null; updated_at?: string | null };
+    ExportedProject: { files: { path: string; content: string }[]; graph_file: string; nodes: { node: string; first_line: number; last_line: number }[] };
     ActivityBucket: { start: string; runs: number; failures: number; mean_duration_ms: number | null };
   };
 }
 export interface paths {
+  "/api/connections": { get: Op<List<S["ConnectionInfo"]>> };
+  "/api/connections/schema": { get: Op<unknown> };
+  "/api/connections/{name}": { put: Op<S["ConnectionInfo"], Record<string, unknown>, { name: string }>; delete: Op<undefined, never, { name: string }> };
+  "/api/connections/{name}/test": { post: Op<{ ok: boolean; message: string }, never, { name: string }> };
+  "/api/workflows/{id}/export": { post: Op<S["ExportedProject"], Src, Id> };
   "/api/session": { get: Op<S["Session"]>; post: Op<S["Session"], { email: string; password: string }>; delete: Op<undefined> };
   "/api/me": { patch: Op<S["User"], { name?: string; current_password?: string; new_password?: string }> };
   "/api/links/inspect": { post: Op<S["LinkInfo"], { secret: string }> };

@@ -1,5 +1,5 @@
 import type { LinkProps } from "@tanstack/react-router";
-import { type LucideIcon, Users, Workflow } from "lucide-react";
+import { Database, type LucideIcon, Plug, Users, Workflow } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Schemas } from "@/api/client";
 import { t } from "@/i18n";
@@ -16,5 +16,7 @@ export interface Destination {
 
 export const DESTINATIONS: Destination[] = [
   { to: "/workflows", label: t("Workflows"), icon: Workflow },
+  { to: "/store", label: t("Store"), icon: Database },
+  { to: "/connections", label: t("Connections"), icon: Plug, roles: ["admin"] },
   { to: "/users", label: t("Users"), icon: Users, roles: ["admin"] },
 ];

@@ -6,12 +6,20 @@ import {
   redirect,
 } from "@tanstack/react-router";
 import { Gate } from "@/features/auth/Gate";
+import type { Filters } from "@/features/history/HistoryPage";
 import { Failure, Loading } from "@/ui/states";
 import { NotFound } from "./NotFound";
 
 const root = createRootRoute();
 const shell = createRoute({ getParentRoute: () => root, id: "shell", component: Gate });
 const inShell = { getParentRoute: () => shell };
+
+const workflow = createRoute({
+  ...inShell,
+  path: "workflows/$workflowId",
+  component: lazy(() => import("@/features/workflow/WorkflowFrame"), "WorkflowFrame"),
+});
+const inWorkflow = { getParentRoute: () => workflow };
 
 const routeTree = root.addChildren([
   createRoute({
@@ -21,7 +29,21 @@ const routeTree = root.addChildren([
   }),
   shell.addChildren([
     createRoute({ ...inShell, path: "/", beforeLoad: () => redirect({ to: "/workflows", replace: true }) }),
-    createRoute({ ...inShell, path: "workflows", component: NotFound }),
+    createRoute({
+      ...inShell,
+      path: "workflows",
+      component: lazy(() => import("@/features/workflows/WorkflowsPage"), "WorkflowsPage"),
+    }),
+    createRoute({
+      ...inShell,
+      path: "store",
+      component: lazy(() => import("@/features/store/StorePage"), "StorePage"),
+    }),
+    createRoute({
+      ...inShell,
+      path: "connections",
+      component: lazy(() => import("@/features/connections/ConnectionsPage"), "ConnectionsPage"),
+    }),
     createRoute({
       ...inShell,
       path: "users",
@@ -32,6 +54,39 @@ const routeTree = root.addChildren([
       path: "account",
       component: lazy(() => import("@/features/account/AccountPage"), "AccountPage"),
     }),
+    workflow.addChildren([
+      createRoute({
+        ...inWorkflow,
+        path: "/",
+        component: lazy(() => import("@/features/editor/EditorPage"), "EditorPage"),
+      }),
+      createRoute({
+        ...inWorkflow,
+        path: "runs",
+        validateSearch: (search): Filters => search,
+        component: lazy(() => import("@/features/history/HistoryPage"), "HistoryPage"),
+      }),
+      createRoute({
+        ...inWorkflow,
+        path: "runs/$runId",
+        component: lazy(() => import("@/features/history/RunPage"), "RunPage"),
+      }),
+      createRoute({
+        ...inWorkflow,
+        path: "versions",
+        component: lazy(() => import("@/features/versions/VersionsPage"), "VersionsPage"),
+      }),
+      createRoute({
+        ...inWorkflow,
+        path: "connect",
+        component: lazy(() => import("@/features/connect/ConnectPage"), "ConnectPage"),
+      }),
+      createRoute({
+        ...inWorkflow,
+        path: "schedules",
+        component: lazy(() => import("@/features/schedules/SchedulesPage"), "SchedulesPage"),
+      }),
+    ]),
   ]),
 ]);
 
