@@ -7,6 +7,8 @@ import { indentUnit } from "@codemirror/language";
 import { EditorState, type Extension, Prec } from "@codemirror/state";
 import { Decoration, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
+import { prose } from "./theme";
+
 const marker = new MatchDecorator({
   regexp: /\{\{.*?\}\}|\{%.*?%\}/g,
   decoration: Decoration.mark({ class: "cm-template" }),
@@ -30,7 +32,7 @@ const closeBraces = [
 
 export const LANGUAGES = {
   text: [],
-  template: [jinjaLanguage, templateMarks, closeBraces],
+  template: [prose, jinjaLanguage, templateMarks, closeBraces],
   // Jinja's parser takes whole templates only, and its expressions read like Python's.
   expression: pythonLanguage,
   yaml: [yamlLanguage, templateMarks],

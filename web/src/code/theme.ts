@@ -44,4 +44,10 @@ const look = EditorView.theme({
   "& .cm-collapsedLines": { background: color("subtle"), color: color("muted") },
 });
 
+/** For templates, which are mostly words. */
+export const prose = EditorView.theme({
+  "& .cm-content": { fontFamily: "var(--font-sans)", fontSize: "13px" },
+  ".cm-template": { fontFamily: "var(--font-mono)", fontSize: "12px" },
+});
+
 export const theme = [look, syntaxHighlighting(highlighting)];

@@ -5,6 +5,7 @@ import { BUNDLED, graph, read } from "./fixtures";
 import { insertNode, type Spot } from "./insert";
 import { type Positions, positionsOf, sizeOf } from "./layout";
 import { remove, renameNode } from "./nodes";
+import { createRouter } from "./routing";
 import { scopeAt } from "./scope";
 import type { Workflow } from "./workflow";
 
@@ -109,4 +110,23 @@ test("a template is offered only the names that exist where it stands", () => {
   expect(Object.keys(scopeAt(workflow, ["nodes", "b", "url"]))).toEqual(["state", "context", "run", "item", "index"]);
   expect(scopeAt(workflow, ["nodes", "b", "update", "x"]).result).toHaveProperty("status");
   expect(scopeAt(workflow, ["edges", 0, "each"])).not.toHaveProperty("item");
+});
+
+test("an edge goes around the nodes in its way, and its label covers no other", () => {
+  const route = createRouter(
+    new Map([
+      ["a", [0, 0]],
+      ["b", [0, 144]],
+      ["c", [0, 288]],
+    ]),
+  );
+  const asides = [
+    route("a", "b", 100, false),
+    route("a", "b", 100, false),
+    route("a", "c", 0, false),
+    route("c", "a", 0, false),
+  ].map(({ offset }) => Math.abs(offset));
+  expect(asides[0]).toBe(0);
+  expect(asides[1]).toBeGreaterThanOrEqual(100);
+  expect(Math.min(...asides.slice(2))).toBeGreaterThan(sizeOf("b").width / 2);
 });

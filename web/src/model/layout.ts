@@ -6,9 +6,9 @@ export type Positions = ReadonlyMap<string, Point>;
 
 export const GRID = 8;
 export const NODE = { width: 224, height: 64 };
-export const ROW = NODE.height + 64;
+export const ROW = NODE.height + 80;
 const TERMINAL = { width: 96, height: 32 };
-const LABEL = { width: 200, height: 24, labelpos: "c" as const };
+const LABEL = { width: 200, height: 32, labelpos: "c" as const };
 
 export const sizeOf = (name: string) => (isTerminal(name) ? TERMINAL : NODE);
 export const namesOf = (workflow: Workflow) => [...new Set([START, ...Object.keys(workflow.nodes), END])];
@@ -19,13 +19,14 @@ export function arrange(workflow: Workflow): Positions {
   const names = namesOf(workflow);
   // Numbers, because the library keeps ids as an object's keys.
   const ids = new Map(names.map((name, index) => [name, String(index)]));
-  const graph = new Graph().setGraph({ ranksep: 48, nodesep: 32, ranker: "tight-tree" });
+  const graph = new Graph().setGraph({ ranksep: 56, nodesep: 32, ranker: "tight-tree" });
   for (const [name, id] of ids) graph.setNode(id, { ...sizeOf(name) });
   const link = (from: string, to: string, label: object) => {
     const [source, target] = [ids.get(from), ids.get(to)];
     if (source && target && source !== target) graph.setEdge(source, target, label);
   };
-  for (const edge of workflow.edges) {
+  // The library puts the last edge's target leftmost.
+  for (const edge of workflow.edges.toReversed()) {
     for (const from of sourcesOf(edge)) link(from, edge.to, kindOf(edge) === "always" ? {} : { ...LABEL });
   }
   if (!workflow.edges.some((edge) => edge.to === END)) {

@@ -1,5 +1,6 @@
 // A workflow's text is the truth. It is read into plain data, and edits to that data are written back into it.
 import { diff3Merge } from "node-diff3";
+import type { Document } from "yaml";
 import { printJson } from "@/lib/json";
 import { reconcile } from "./reconcile";
 import { asWorkflow, type Workflow } from "./workflow";
@@ -33,11 +34,17 @@ export function writeSource(source: string, workflow: Workflow): string {
 const writeJson = (source: string, workflow: Workflow) =>
   `${printJson(workflow, /\n( +)/.exec(source)?.[1]?.length ?? 2)}\n`;
 
+/** Typing edits what was just written, which then need not be parsed and printed again. */
+let lastWritten: { text: string; document: Document } | undefined;
+
 function writeYaml(source: string, workflow: Workflow): string {
-  const document = parse(source);
-  const before = print(document);
+  const known = lastWritten?.text === source ? lastWritten.document : undefined;
+  const document = known ?? parse(source);
+  const before = known ? source : print(document);
+  lastWritten = undefined;
   reconcile(document, workflow);
   const after = print(document);
+  lastWritten = { text: after, document };
   if (before === source) return after;
   // The printer has its own spacing and wrapping. Keep the author's on the lines that this edit left alone.
   const { text } = mergeTexts(before, after, source);

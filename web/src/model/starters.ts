@@ -20,7 +20,7 @@ export function starter(type: string, workflow: Workflow): Node {
   };
   const history = chatField(workflow);
   if ("model" in properties)
-    Object.assign(node, { model: "openai:gpt-5-mini" }, history ? { history } : { prompt: "" });
+    Object.assign(node, { model: "openai:gpt-5.4-mini" }, history ? { history } : { prompt: "" });
   return node;
 }
 

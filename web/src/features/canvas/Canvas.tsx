@@ -26,6 +26,7 @@ const SETTINGS = {
   selectionMode: SelectionMode.Partial,
   multiSelectionKeyCode: ["Shift", "Meta", "Control"],
   deleteKeyCode: null,
+  zIndexMode: "manual" as const,
   zoomOnDoubleClick: false,
   connectOnClick: false,
   ariaLabelConfig: {

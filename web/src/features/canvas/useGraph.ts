@@ -2,12 +2,14 @@ import type { Node, OnEdgesChange, OnNodesChange } from "@xyflow/react";
 import { useCallback, useMemo, useState } from "react";
 import { moveNodes } from "@/features/editor/commands";
 import { useEditor, useEditorState } from "@/features/editor/context";
-import { t } from "@/i18n";
+
+import { useRunState } from "@/features/run/context";
+import { wasTaken } from "@/features/run/trace";
 import { linkId, linkOf } from "@/model/edges";
 import { type Positions, sizeOf } from "@/model/layout";
-import { type Edge, isTerminal, type Point, sourcesOf } from "@/model/workflow";
-import type { Line } from "./EdgeLine";
+import { type Edge, isTerminal, type Point } from "@/model/workflow";
 import { nodeLabel } from "./edgeKinds";
+import { type Line, toLines } from "./lines";
 
 const NO_DATA = {};
 const AT_REST: Positions = new Map();
@@ -16,29 +18,6 @@ function toNode(id: string, [x, y]: Point, selected: boolean): Node {
   const size = sizeOf(id);
   const type = isTerminal(id) ? "terminal" : "card";
   return { id, type, position: { x, y }, selected, ariaLabel: nodeLabel(id), data: NO_DATA, measured: size, ...size };
-}
-
-function toLines(edges: Edge[], positions: Positions, selected: Set<string>): Line[] {
-  const lanes = new Map<string, number>();
-  return edges.flatMap((edge, index) =>
-    [...new Set(sourcesOf(edge))]
-      .filter((from) => positions.has(from) && positions.has(edge.to))
-      .map((from) => {
-        const [id, pair] = [linkId({ index, from }), `${from}|${edge.to}`];
-        const lane = lanes.get(pair) ?? 0;
-        lanes.set(pair, lane + 1);
-        const ariaLabel = t("Edge from {{from}} to {{to}}", { from: nodeLabel(from), to: nodeLabel(edge.to) });
-        return {
-          id,
-          type: "line",
-          source: from,
-          target: edge.to,
-          selected: selected.has(id),
-          ariaLabel,
-          data: { lane },
-        };
-      }),
-  );
 }
 
 function toggled(ids: string[], changes: { id: string; selected: boolean }[]): string[] {
@@ -65,10 +44,20 @@ export function useGraph() {
       }),
     [resting, dragged],
   );
-  const edges = useMemo(
-    () => toLines(drawn, positions, new Set(selection.links.map(linkId))),
-    [drawn, positions, selection.links],
+  const lines = useMemo(() => toLines(drawn, positions), [drawn, positions]);
+  const taken = useRunState(({ trace }) =>
+    lines.map(({ id, source }) => wasTaken(trace, source, drawn[linkOf(id).index] as Edge)),
   );
+  const edges = useMemo(() => {
+    const chosen = new Set(selection.links.map(linkId));
+    // Edges share stretches, so those that stand out are drawn above the others.
+    return lines.map((line, index) => {
+      const selected = chosen.has(line.id);
+      return selected || taken[index]
+        ? { ...line, selected, className: taken[index] ? "taken" : "", zIndex: selected ? -1 : -2 }
+        : line;
+    });
+  }, [lines, taken, selection.links]);
 
   const onNodesChange: OnNodesChange = useCallback(
     (changes) => {

@@ -1,6 +1,8 @@
 // Controls that offer what exists on the server or in the workflow.
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { connectionsQuery, peopleQuery, workflowsQuery } from "@/api/queries";
+import { useUser } from "@/features/auth/session";
 import { useEditable, useEditor, useEditorState } from "@/features/editor/context";
 import { t } from "@/i18n";
 import { textOf } from "@/model/workflow";
@@ -31,13 +33,21 @@ export function ConnectionControl(props: ControlProps) {
 
 export function ModelControl(props: ControlProps) {
   const names = useConnections()?.map(({ name }) => name);
+  const isAdmin = useUser().role === "admin";
   const [provider] = textOf(props.value).split(":");
   return (
     <>
       <Suggesting {...props} suggestions={names?.map((name) => `${name}:`) ?? []} />
       {provider && names && !names.includes(provider) && (
         <p className="text-warn text-xs">
-          {t("There is no connection named {{name}} yet. An admin adds it under Connections.", { name: provider })}
+          {t("There is no connection named {{name}} yet.", { name: provider })}{" "}
+          {isAdmin ? (
+            <Link to="/connections" className="link underline">
+              {t("Add it")}
+            </Link>
+          ) : (
+            t("An admin can add it.")
+          )}
         </p>
       )}
     </>

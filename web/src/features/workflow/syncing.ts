@@ -3,7 +3,7 @@ import { debounce } from "es-toolkit";
 import { useEffect } from "react";
 import { api, reply } from "@/api/client";
 import { useUser } from "@/features/auth/session";
-import { keepDraft, type Saved } from "@/features/editor/drafts";
+import { keepDraft, readDraft, type Saved } from "@/features/editor/drafts";
 import { type Editor, isDirty } from "@/features/editor/editor";
 import type { RunSession } from "@/features/run/session";
 import { t } from "@/i18n";
@@ -16,17 +16,26 @@ export function useKeepDraft(editor: Editor) {
   useEffect(() => {
     if (editor.readOnly) return;
     let kept = true;
+    let adopting = false;
     const unsubscribe = editor.store.subscribe((state, before) => {
-      if (state.source === before.source && state.saved === before.saved) return;
+      if (adopting || (state.source === before.source && state.saved === before.saved)) return;
       const wasKept = kept;
       kept = keepDraft(userId, editor.id, state);
       if (wasKept && !kept) toast.error(t("This browser has no room to keep your draft. Save before you leave."));
     });
-    const warn = (event: Event) => kept || event.preventDefault();
-    addEventListener("beforeunload", warn);
+    // Tabs share one draft, so that none writes over another's.
+    const adopt = () => {
+      const draft = readDraft(userId, editor.id);
+      adopting = true;
+      if (draft && kept) editor.rebase(draft.saved, draft.source);
+      adopting = false;
+    };
+    const listening = new AbortController();
+    addEventListener("storage", adopt, listening);
+    addEventListener("beforeunload", (event) => kept || event.preventDefault(), listening);
     return () => {
       unsubscribe();
-      removeEventListener("beforeunload", warn);
+      listening.abort();
     };
   }, [editor, userId]);
 }

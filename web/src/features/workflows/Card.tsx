@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { NodeIcon, nodeType } from "@/features/canvas/nodeTypes";
+import { Prose } from "@/ui/Prose";
 
 /** For a card's title: it makes the whole card its target. */
 export const CARD_ACTION =
@@ -29,7 +30,9 @@ export function Card({ title, description, node_types, menu, children }: CardPro
         <div className="-mr-2 relative z-1 ml-auto">{menu}</div>
       </div>
       <div className="font-semibold text-base">{title}</div>
-      <p className="wrap-anywhere mt-0.5 line-clamp-2 min-h-10 text-muted">{description}</p>
+      <p className="wrap-anywhere mt-0.5 line-clamp-3 min-h-10 text-muted">
+        <Prose text={description ?? ""} />
+      </p>
       {children && <div className="mt-3 flex items-center gap-2 text-muted text-xs">{children}</div>}
     </li>
   );
