@@ -21,7 +21,7 @@ export function Segments<T extends string>({ label, options, value, onChange }: 
         <Toggle
           key={key}
           value={key}
-          className="h-7 whitespace-nowrap rounded-md px-2.5 font-medium text-muted hover:text-ink data-pressed:bg-surface data-pressed:text-ink data-pressed:shadow-card"
+          className="h-7 whitespace-nowrap rounded-md px-2.5 font-medium text-muted hover:text-ink data-pressed:bg-[light-dark(#fff,var(--color-line-strong))] data-pressed:text-ink data-pressed:shadow-card"
         >
           {text}
         </Toggle>

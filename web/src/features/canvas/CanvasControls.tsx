@@ -6,7 +6,7 @@ import { useEditable, useEditor } from "@/features/editor/context";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
 
-export const FIT = { padding: 0.12, maxZoom: 1 };
+export const FIT = { padding: "32px", maxZoom: 1 } as const;
 
 export const CanvasControls = memo(function CanvasControls() {
   const editor = useEditor();

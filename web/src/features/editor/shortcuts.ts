@@ -2,6 +2,7 @@ import { useReactFlow } from "@xyflow/react";
 import { useEffect, useEffectEvent } from "react";
 import { FIT } from "@/features/canvas/CanvasControls";
 import { useRun } from "@/features/run/context";
+import { focusStartForm } from "@/features/run/StartForm";
 import { t } from "@/i18n";
 import { chordOf, isTyping } from "@/lib/keys";
 import { arrangeNodes, copySelection, duplicateSelection, paste, removeSelection } from "./commands";
@@ -33,7 +34,10 @@ export function useShortcuts(dialogs: { pick: () => void; help: () => void }) {
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const chord = chordOf(event);
-    if (chord === "mod enter" && !event.defaultPrevented) return editor.show("run");
+    if (chord === "mod enter" && !event.defaultPrevented) {
+      editor.show("run");
+      return focusStartForm();
+    }
     const { positions, selection } = editor.state;
     const actions: Record<string, () => unknown> = {
       n: dialogs.pick,

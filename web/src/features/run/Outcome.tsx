@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { pick } from "es-toolkit";
 import { Play, RotateCcw, Square, StepForward } from "lucide-react";
-import { useEditorState } from "@/features/editor/context";
+import { useEditable, useEditorState } from "@/features/editor/context";
 import { AnswerForm } from "@/features/questions/AnswerForm";
 import { NamedValues, ValueView } from "@/features/values/ValueView";
 import { t } from "@/i18n";
@@ -19,6 +19,7 @@ export function Outcome({ quiet }: { quiet: boolean }) {
   const { running, runId, error, emitted, trace } = useRunState((state) =>
     pick(state, ["running", "runId", "error", "emitted", "trace"]),
   );
+  const editable = useEditable();
   const stopping = useMutation({ mutationFn: () => run.stop() });
   const failed = trace.open.find(({ status }) => status === "failed");
   const questions = trace.open.flatMap((visit) =>
@@ -52,16 +53,21 @@ export function Outcome({ quiet }: { quiet: boolean }) {
             <Button small icon={RotateCcw} className="mt-2 flex!" onClick={() => run.resume()}>
               {t("Retry from {{name}}", { name: failed.name })}
             </Button>
-          )}
+          )}{" "}
         </Notice>
+      )}
+      {failed && editable && (
+        <p className="-mt-2 text-muted text-xs">
+          {t("A retry runs the version that failed. To try a fix, start a run.")}
+        </p>
       )}
       {questions.map(({ id, value, node }) => (
         <section
           key={id}
-          aria-label={t("{{name}} asks", { name: node })}
-          className="card grid grid-cols-1 gap-2 border-warn/50 p-3"
+          aria-label={t("Question from {{name}}", { name: node })}
+          className="card grid grid-cols-1 gap-2 border-amber p-3"
         >
-          <p className="font-medium text-warn text-xs">{t("{{name}} asks", { name: node })}</p>
+          <p className="font-medium text-warn text-xs">{t("Question from {{name}}", { name: node })}</p>
           <AnswerForm question={value} onAnswer={(answer) => run.answer(id, answer)} />
         </section>
       ))}

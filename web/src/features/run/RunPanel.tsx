@@ -32,7 +32,7 @@ export function RunPanel({ past }: { past?: boolean }) {
   return (
     <>
       {started && (
-        <div className="flex shrink-0 items-center gap-1 px-3 pt-3">
+        <div className="flex shrink-0 items-center gap-1 border-b p-2">
           <Segments<string>
             label={t("View")}
             options={chat ? { chat: t("Chat"), ...VIEWS } : VIEWS}

@@ -15,6 +15,14 @@ import { Textarea } from "@/ui/inputs";
 import { useRunState } from "./context";
 import { useStart } from "./useStart";
 
+const FORM_ID = "start-run";
+
+/** Puts the cursor in the run's form, once its panel shows. */
+export const focusStartForm = () =>
+  requestAnimationFrame(() =>
+    document.getElementById(FORM_ID)?.querySelector<HTMLElement>("textarea, input, select, button")?.focus(),
+  );
+
 export const useChatField = () =>
   useEditorState(({ workflow }) => chatField({ ...workflow, state: listedFields(workflow, "input") }));
 
@@ -50,6 +58,7 @@ export function StartForm() {
   );
   return (
     <form
+      id={FORM_ID}
       className="grid max-h-1/2 shrink-0 grid-cols-1 gap-3 overflow-y-auto border-t p-4 first:max-h-full first:border-t-0"
       onSubmit={submit}
       onKeyDown={(event) => {
@@ -87,7 +96,7 @@ export function StartForm() {
               className="grow"
               disabled={blocked}
             >
-              {t("Start run")}
+              {started ? t("Run on this thread") : t("Start run")}
             </Button>
             <IconButton
               type="submit"

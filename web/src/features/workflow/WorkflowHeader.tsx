@@ -3,6 +3,7 @@ import { ChevronLeft, Eye, Play, Undo2 } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { useEditor, useEditorState } from "@/features/editor/context";
 import { isDirty } from "@/features/editor/editor";
+import { focusStartForm } from "@/features/run/StartForm";
 import { WorkflowMenu } from "@/features/workflows/WorkflowMenu";
 import { t } from "@/i18n";
 import { textOf } from "@/model/workflow";
@@ -30,7 +31,7 @@ export function WorkflowHeader({ detail }: { detail: Schemas["WorkflowDetail"] }
   const params = { workflowId: detail.id };
   const showRun = () => {
     editor.show("run");
-    void navigate({ to: "/workflows/$workflowId", params });
+    void navigate({ to: "/workflows/$workflowId", params }).then(focusStartForm);
   };
   const discard = () =>
     open((close) => (
