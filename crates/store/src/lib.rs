@@ -1,0 +1,33 @@
+//! Schema, migrations, queries and group commit, on SQLite and PostgreSQL.
+//!
+//! Each query is written once. Reads are functions; a write is a [`Statement`], and a [`Unit`] of them commits whole.
+
+#[macro_use]
+mod db;
+
+pub mod assistants;
+pub mod crons;
+pub mod journal;
+mod migrations;
+pub mod outbox;
+mod ownership;
+pub mod runs;
+pub mod servers;
+pub mod settings;
+pub mod thread_search;
+pub mod threads;
+pub mod tokens;
+pub mod users;
+pub mod workflows;
+
+pub use db::{Database, Error, Json, Location, Result, Statement, Unit};
+pub use ownership::{Owner, Visible};
+
+/// Microseconds since 1970.
+pub type Micros = i64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub limit: i64,
+    pub offset: i64,
+}
