@@ -191,10 +191,14 @@ fn announce(journal: &mut Journal, at: Seq) -> Vec<u32> {
 /// client that answers at once must find the thread free.
 fn pause(journal: &mut Journal, at: Seq) -> Ending {
     let frame = journal.frame(at);
-    let open = |task| journal.timeline.open_questions_of(frame, task).iter().map(AskedQuestion::interrupt).collect();
-    let waiting: Vec<(u32, Vec<_>)> = frame.in_order().map(|(task, ..)| (task, open(task))).collect();
-    for (task, interrupts) in waiting.iter().filter(|(_, interrupts)| !interrupts.is_empty()) {
-        journal.emit(Some(at), Kind::Task(*task, TaskEvent::Waiting(interrupts.clone())));
+    let waiting: Vec<_> =
+        frame.in_order().map(|(task, ..)| (task, journal.timeline.open_questions_of(frame, task))).collect();
+    let mut all = Vec::new();
+    for (task, open) in waiting.into_iter().filter(|(_, open)| !open.is_empty()) {
+        let own = open.iter().filter(|asked| asked.at.seq == at).count();
+        let interrupts: Vec<_> = open.iter().map(AskedQuestion::interrupt).collect();
+        all.extend(interrupts.iter().cloned());
+        journal.emit(Some(at), Kind::Task(task, TaskEvent::Waiting { interrupts, own }));
     }
-    Ending::Paused(waiting.into_iter().flat_map(|(_, interrupts)| interrupts).collect())
+    Ending::Paused(all)
 }

@@ -2,10 +2,13 @@ use futures::future::BoxFuture;
 use superstep_workflow::call::{Call, Delta};
 use superstep_workflow::{Failure, Value};
 
+/// Held for as long as a call and its retries take.
+pub type Permit<'a> = Box<dyn Send + 'a>;
+
 /// What the engine needs from the world around it. Times are microseconds since 1970.
 pub trait Host: Sync {
-    /// Resolves once every event so far is stored.
-    fn commit(&self) -> BoxFuture<'_, ()>;
+    /// Resolves once there is room for another call outside, and every event so far is stored.
+    fn permit_call(&self) -> BoxFuture<'_, Permit<'_>>;
 
     /// Something to wait for before more pure work, if the host wants the processor back.
     fn pause(&self) -> Option<BoxFuture<'_, ()>>;

@@ -24,6 +24,6 @@ pub use history::frame::{Frame, Progress};
 pub use history::ids::{CheckpointId, Seq, ThreadIdentity};
 pub use history::journal::Journal;
 pub use history::timeline::{AskedQuestion, Timeline};
-pub use host::Host;
+pub use host::{Host, Permit};
 pub use question::{Answer, Interrupt, Question, approves};
 pub use time_travel::{StateUpdate, update_state};

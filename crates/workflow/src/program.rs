@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::format::{Action, Edge, Node};
+use crate::format::{Action, Edge, Field, Node};
 use crate::{Text, Workflow, limits};
 
 /// The version of a workflow and of each sub-workflow below it, by id.
@@ -38,6 +38,15 @@ impl Program {
     /// The edges that leave `node`, with their indexes.
     pub fn edges_from(&self, node: &str) -> impl Iterator<Item = (usize, &Edge)> + Clone {
         self.outgoing.get(node).into_iter().flatten().map(|&index| (index, &self.workflow.edges[index]))
+    }
+
+    /// The declaration of a context field, here or in a sub-workflow.
+    pub fn context_field(&self, name: &str) -> Option<&Field> {
+        self.workflow.context.get(name).or_else(|| self.children.values().find_map(|child| child.context_field(name)))
+    }
+
+    pub fn version(&self) -> i64 {
+        self.versions[&self.workflow.id]
     }
 
     /// Whether a question here or in a sub-workflow is for named approvers only.

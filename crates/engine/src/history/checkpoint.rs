@@ -100,6 +100,9 @@ pub struct Origin {
     /// History shows only the run's last checkpoint.
     #[serde(skip_serializing_if = "is_default")]
     pub last_only: bool,
+    /// The parent that history then shows for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown_parent: Option<Seq>,
 }
 
 /// What readers need to know of a checkpoint's workflow.
@@ -172,7 +175,9 @@ impl Checkpoint {
     }
 
     pub fn parent_id(&self) -> Option<Uuid> {
-        Some(CheckpointId { seq: self.saved.parent?, round: self.saved.parent_round }.to_uuid(self.thread))
+        let seq =
+            if self.origin.last_only && self.subgraph.is_none() { self.origin.shown_parent } else { self.saved.parent };
+        Some(CheckpointId { seq: seq?, round: self.saved.parent_round }.to_uuid(self.thread))
     }
 
     pub fn task(&self, task: u32) -> &Task {

@@ -50,8 +50,11 @@ pub enum TaskEvent {
     /// It finished in an earlier run.
     Repeated(Arc<Finished>),
     Failed(Failure),
-    /// It cannot go on until these are answered.
-    Waiting(Vec<Interrupt>),
+    /// It cannot go on until these are answered. The first `own` are its own, the rest its subgraphs'.
+    Waiting {
+        interrupts: Vec<Interrupt>,
+        own: usize,
+    },
     /// Something that must not be worked out twice, under a key.
     Noted(Text, Value),
     Asked(Arc<Question>),

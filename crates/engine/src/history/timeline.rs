@@ -194,9 +194,13 @@ impl Timeline {
         }
         self.odometer += if kind.is_durable() { kind.size() } else { 0 };
         let frame = &self.frames[&at];
+        let graph = &frame.current.graph;
+        // A pause shows what the tasks that did finish wrote.
         Ok(match kind {
-            Kind::Left(Ending::Paused(_)) | Kind::RunEnded(Ending::Paused(_)) if frame.writes().next().is_some() => {
-                Arc::new(Checkpoint { state: frame.state_so_far(), ..Checkpoint::clone(&frame.current) })
+            Kind::Left(Ending::Paused(_)) | Kind::RunEnded(Ending::Paused(_)) => {
+                let wrote_output =
+                    frame.writes().flat_map(|changes| &changes.0).any(|change| graph.is_output(&change.0));
+                Arc::new(Checkpoint { state: frame.state_so_far(), wrote_output, ..Checkpoint::clone(&frame.current) })
             }
             _ => frame.current.clone(),
         })

@@ -62,7 +62,7 @@ impl TaskRun<'_> {
                 Tool::Mcp(server) => {
                     let (call, key) = (Call::McpTools { connection: server.mcp.clone() }, format!("{key}tools{index}"));
                     let list = async {
-                        self.commit_before(&call).await;
+                        let _permit = self.permit(&call).await;
                         self.attempts(node, true, || self.call(&call, &key, &|_| {})).await
                     };
                     let listed =
@@ -147,7 +147,7 @@ impl TaskRun<'_> {
             Tool::Mcp(server) => {
                 let (connection, tool, arguments) = (server.mcp.clone(), call.name.clone(), call.args.clone());
                 let call = Call::Mcp(McpCall { connection, tool, arguments });
-                self.commit_before(&call).await;
+                let _permit = self.permit(&call).await;
                 let result = self.call(&call, key, &|_| {}).await?;
                 Ok(if result["text"].to_text().is_empty() { &result["json"] } else { &result["text"] }.clone())
             }

@@ -42,8 +42,9 @@ impl TaskRun<'_> {
         repeatable: bool,
         attempt: impl Fn() -> F,
     ) -> Result<T, Stop> {
-        // An agent's timeout is for all of its turns, and its `retry` for each call of the model.
-        let timeout = node.timeout_seconds.filter(|_| !matches!(node.action, Action::Agent(_)));
+        // An agent's timeout is for all of its turns, and its `retry` for each call of the model. Code is timed
+        // by its worker, so that waiting for a free one does not count.
+        let timeout = node.timeout_seconds.filter(|_| !matches!(node.action, Action::Agent(_) | Action::Code(_)));
         let mut left = node.retry.and_then(|retry| retry.attempts).unwrap_or(ATTEMPTS);
         let mut backoff = node.retry.and_then(|retry| retry.backoff_seconds).unwrap_or(BACKOFF_SECONDS);
         loop {

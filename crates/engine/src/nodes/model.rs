@@ -49,7 +49,7 @@ impl TaskRun<'_> {
         let (schema, call) = (call.schema.clone(), Call::Model(call));
         let relay = Mutex::new(Relay::default());
         let on_delta = |delta| relay.lock().pass(delta, |event| self.emit(event));
-        self.commit_before(&call).await;
+        let _permit = self.permit(&call).await;
         let attempt = || async {
             relay.lock().restart();
             let reply = self.call(&call, key, &on_delta).await?;

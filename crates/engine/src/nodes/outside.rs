@@ -10,6 +10,7 @@ use superstep_workflow::template::{Scope, Variable};
 use superstep_workflow::{Failure, Map, Value};
 
 use super::{Produced, settings};
+use crate::Permit;
 use crate::change::invalid_update;
 use crate::task::{Stop, TaskRun};
 
@@ -17,16 +18,14 @@ impl TaskRun<'_> {
     pub(super) async fn outside(&self, node: &Node, scope: &Scope, key: &str) -> Result<Produced, Stop> {
         let call = render(node, scope)?;
         let repeatable = matches!(&call, Call::Http(http) if matches!(http.method, Method::Get | Method::Head));
-        self.commit_before(&call).await;
+        let _permit = self.permit(&call).await;
         let result = self.attempts(node, repeatable, || self.call(&call, key, &|_| {})).await?;
         Ok(if matches!(call, Call::Code(_)) { self.code_result(node, result, key)? } else { result.into() })
     }
 
     /// Nothing happens outside until all that led to it is stored. Sandboxed code has no effects.
-    pub(super) async fn commit_before(&self, call: &Call) {
-        if !matches!(call, Call::Code(_)) {
-            self.execution.host.commit().await;
-        }
+    pub(super) async fn permit(&self, call: &Call) -> Option<Permit<'_>> {
+        if matches!(call, Call::Code(_)) { None } else { Some(self.execution.host.permit_call().await) }
     }
 
     pub(super) async fn call(

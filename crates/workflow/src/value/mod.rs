@@ -134,6 +134,12 @@ convert! {
     &str => Text, String => Text, Text => Text, List => List, Vec<Value> => List, Map => Map,
 }
 
+impl From<()> for Value {
+    fn from((): ()) -> Self {
+        Self::Null
+    }
+}
+
 /// JSON has no infinities and no NaN; they become null.
 impl From<f64> for Value {
     fn from(value: f64) -> Self {

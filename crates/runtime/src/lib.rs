@@ -1,0 +1,123 @@
+//! A run's life: admit, execute, stream, cancel and recover; with threads, assistants, crons and the outbox.
+//!
+//! Every operation takes its [`Caller`] and decides what that caller may do. Wire formats are not known here.
+
+mod access;
+mod assistants;
+pub mod clock;
+mod crons;
+mod error;
+mod hub;
+mod outbox;
+mod runs;
+mod threads;
+mod upkeep;
+mod workflows;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use superstep_nodes::Outside;
+use superstep_store::crons::Cron;
+use superstep_store::outbox::Delivery;
+use superstep_store::{Database, Location};
+use superstep_workflow::Failure;
+use tokio::sync::{Notify, watch};
+use uuid::Uuid;
+
+pub use access::caller::Caller;
+pub use access::tokens::{Holder, IssuedToken};
+pub use access::users::hash_password;
+pub use assistants::{Assistant, AssistantChange};
+pub use crons::{CronChange, NewCron};
+pub use error::{Code, Error, Result};
+pub use hub::{Batch, Interest, Publisher};
+pub use runs::cancel::Cancel;
+pub use runs::feed::{Feed, Next, Replay};
+pub use runs::plan::{NewRun, Plan, Resume, RunSettings, StreamSettings, Target, WEBHOOK};
+pub use threads::history::HistoryQuery;
+pub use threads::{NewThread, ThreadChange, Ttl};
+pub use workflows::catalog::{Catalog, Entry};
+pub use workflows::import::{Imported, check_together};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub location: Location,
+    /// Encrypts what is stored and signs what is sent.
+    pub secret_key: String,
+    pub allow_hosts: Vec<String>,
+    /// How long after a server's last sign of life its runs are taken over.
+    pub lease: Duration,
+}
+
+/// What the background work needs from the layer that knows the wire formats.
+pub trait Hooks: Send + Sync + 'static {
+    /// Makes one attempt to send something from the outbox.
+    fn deliver<'a>(&'a self, runtime: &'a Arc<Runtime>, delivery: &'a Delivery) -> BoxFuture<'a, Result<(), Failure>>;
+
+    /// The run that a cron's payload describes.
+    fn run_of_cron(&self, cron: &Cron) -> Result<NewRun>;
+}
+
+pub struct Runtime {
+    pub database: Database,
+    pub outside: Outside,
+    settings: Settings,
+    server_id: Uuid,
+    catalog: workflows::catalog::Cached,
+    hub: hub::Hub,
+    live: runs::live::LiveRuns,
+    timelines: threads::timelines::Cache,
+    outbox_filled: Notify,
+    stopping: watch::Sender<bool>,
+}
+
+impl Runtime {
+    /// Opens the database. Nothing happens in the background until [`Self::serve`].
+    pub async fn open(settings: Settings) -> Result<Arc<Self>> {
+        let outside = Outside::new(superstep_nodes::Settings { allow_hosts: settings.allow_hosts.clone() });
+        let runtime = Self {
+            outside: outside.map_err(Error::invalid)?,
+            database: Database::open(&settings.location).await?,
+            settings,
+            server_id: Uuid::new_v4(),
+            catalog: Default::default(),
+            hub: Default::default(),
+            live: Default::default(),
+            timelines: Default::default(),
+            outbox_filled: Notify::new(),
+            stopping: watch::Sender::new(false),
+        };
+        runtime.check_secret_key().await?;
+        Ok(Arc::new(runtime))
+    }
+
+    /// A secret for one purpose, which tells nothing of the secret key or of any other purpose's.
+    pub fn derive_secret(&self, purpose: &str) -> [u8; 32] {
+        let mac = Hmac::<Sha256>::new_from_slice(self.settings.secret_key.as_bytes()).expect("HMAC takes any key");
+        mac.chain_update(purpose).finalize().into_bytes().into()
+    }
+
+    /// Resolves once the server is shutting down.
+    pub async fn stopped(&self) {
+        _ = self.stopping.subscribe().wait_for(|stopping| *stopping).await;
+    }
+
+    async fn check_secret_key(&self) -> Result<()> {
+        use superstep_store::settings::{Setting, get};
+        let name = "secret key";
+        let value = Uuid::from_slice(&self.derive_secret(name)[..16]).expect("16 bytes").to_string();
+        if get(&self.database, name).await?.is_none() {
+            self.database.write([Setting { name: name.into(), value: value.clone() }.insert_if_new()]).await?;
+        }
+        if get(&self.database, name).await? == Some(value) {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "the secret key is not the one that this database was set up with; set STUDIO_SECRET_KEY to that",
+        ))
+    }
+}

@@ -1,0 +1,306 @@
+//! Following a run or a thread: what was stored, then what happens, with no gap and nothing twice.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use superstep_engine::{Ending, Event, Kind, Seq};
+use superstep_store::runs;
+use tokio::time::{Instant, timeout_at};
+use uuid::Uuid;
+
+use crate::hub::{Slot, Subscription};
+use crate::{Batch, Caller, Cancel, Code, Error, Interest, Plan, Publisher, Result, Runtime, StreamSettings};
+
+const HEARTBEAT: Duration = Duration::from_secs(5);
+/// How often the database is asked about a run that is not executing here.
+const POLL: Duration = Duration::from_millis(500);
+
+/// Which of the stored events come first. Only resumable runs store theirs.
+#[derive(Clone, Copy)]
+pub enum Replay {
+    Nothing,
+    After(Seq),
+    /// From the start of the thread's latest run.
+    LatestRun,
+}
+
+pub enum Next {
+    /// The batch's events from this index on.
+    Events(Arc<Batch>, usize),
+    /// Nothing has happened for a while.
+    Idle,
+}
+
+pub struct Feed {
+    runtime: Arc<Runtime>,
+    caller: Arc<Caller>,
+    subscription: Subscription,
+    run: Option<(Uuid, Interest)>,
+    resumable: bool,
+    /// The position of the last event given.
+    cursor: Seq,
+    /// Where reading the stored events goes on.
+    replaying: Option<Seq>,
+    ready: VecDeque<Arc<Batch>>,
+    /// Whether the database has to be asked at once if the run has ended.
+    unchecked: bool,
+    ended: bool,
+    cancel_on_drop: bool,
+}
+
+impl Runtime {
+    pub async fn follow_run(
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        thread_id: Option<Uuid>,
+        id: Uuid,
+        interest: Interest,
+        replay: Replay,
+    ) -> Result<Feed> {
+        let (thread, run) = self.run(caller, thread_id, id).await?;
+        let resumable = interest == Interest::Everything && Plan::of(&run)?.settings.stream.resumable;
+        let mut feed = Feed::of_new_run(self, caller, &self.hub.slot(thread.id), id, interest, resumable);
+        (feed.cursor, feed.unchecked) = (thread.seq.min(run.last_seq.map_or(Seq::MAX, |last| last - 1)), true);
+        match replay {
+            Replay::After(seq) if resumable => {
+                feed.cursor = seq.max(run.first_seq.map_or(thread.seq, |first| first - 1));
+                feed.replaying = Some(feed.cursor);
+            }
+            _ if run.status.is_open() => {}
+            _ => feed.resumable = false,
+        }
+        Ok(feed)
+    }
+
+    /// Every run and state update of a thread, which need not exist yet. It never ends.
+    pub async fn follow_thread(self: &Arc<Self>, caller: &Arc<Caller>, id: Uuid, replay: Replay) -> Result<Feed> {
+        let mut feed = Feed::new(self, caller, &self.hub.slot(id), None);
+        let Some(thread) = self.thread_if_any(caller, id).await? else { return Ok(feed) };
+        feed.replaying = match replay {
+            Replay::Nothing => None,
+            Replay::After(seq) => Some(seq.max(0)),
+            Replay::LatestRun => runs::latest_start(&self.database, thread.key).await?.map(|first| first - 1),
+        };
+        feed.cursor = feed.replaying.unwrap_or(0);
+        Ok(feed)
+    }
+}
+
+impl Feed {
+    fn new(runtime: &Arc<Runtime>, caller: &Arc<Caller>, slot: &Arc<Slot>, run: Option<(Uuid, Interest)>) -> Self {
+        let (runtime, caller, subscription) = (runtime.clone(), caller.clone(), slot.subscribe(run));
+        let (resumable, cursor, replaying, ready, unchecked, ended, cancel_on_drop) = Default::default();
+        Self {
+            runtime,
+            caller,
+            subscription,
+            run,
+            resumable,
+            cursor,
+            replaying,
+            ready,
+            unchecked,
+            ended,
+            cancel_on_drop,
+        }
+    }
+
+    pub(super) fn of_new_run(
+        runtime: &Arc<Runtime>,
+        caller: &Arc<Caller>,
+        slot: &Arc<Slot>,
+        id: Uuid,
+        interest: Interest,
+        resumable: bool,
+    ) -> Self {
+        let mut feed = Self::new(runtime, caller, slot, Some((id, interest)));
+        feed.resumable = resumable && interest == Interest::Everything;
+        feed
+    }
+
+    /// Has the run cancelled if this is dropped before it ends.
+    pub fn cancel_on_drop(&mut self, cancel: bool) {
+        self.cancel_on_drop = cancel;
+    }
+
+    /// None once the run has ended.
+    pub async fn next(&mut self) -> Result<Option<Next>> {
+        let quiet_until = Instant::now() + HEARTBEAT;
+        while !self.ended {
+            if let Some(batch) = self.ready.pop_front() {
+                self.caller = self.runtime.reauthenticate(&self.caller).await?;
+                if let Some(next) = self.unseen(batch) {
+                    return Ok(Some(next));
+                }
+            } else if let Some(after) = self.replaying {
+                Box::pin(self.read_stored(after)).await?;
+            } else if std::mem::take(&mut self.unchecked) {
+                Box::pin(self.check_for_end()).await?;
+            } else if Instant::now() >= quiet_until {
+                self.caller = self.runtime.reauthenticate(&self.caller).await?;
+                return Ok(Some(Next::Idle));
+            } else {
+                self.listen(quiet_until).await?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next of the events that were there before this began to listen.
+    pub async fn next_stored(&mut self) -> Result<Option<(Arc<Batch>, usize)>> {
+        loop {
+            match (self.ready.pop_front(), self.replaying) {
+                (Some(batch), _) => match self.unseen(batch) {
+                    Some(Next::Events(batch, first)) => return Ok(Some((batch, first))),
+                    _ => continue,
+                },
+                (None, Some(after)) => self.read_stored(after).await?,
+                (None, None) => return Ok(None),
+            }
+        }
+    }
+
+    /// It gives the events after this position.
+    pub fn position(&self) -> Seq {
+        self.cursor
+    }
+
+    /// The run's last event, if it has been published already. For a feed with [`Interest::Ending`].
+    pub fn ending_if_known(&mut self) -> Option<Event> {
+        let batch = self.subscription.try_receive()?;
+        self.ended = true;
+        batch.events.last().cloned()
+    }
+
+    /// The run's last event; none if a heartbeat is due first.
+    pub async fn ending(&mut self) -> Result<Option<Event>> {
+        loop {
+            match self.next().await? {
+                Some(Next::Events(batch, _)) if batch.ends_run() => return Ok(batch.events.last().cloned()),
+                Some(Next::Events(..)) => {}
+                Some(Next::Idle) => return Ok(None),
+                None => return Err(Error::internal("the run's ending was taken before")),
+            }
+        }
+    }
+
+    fn unseen(&mut self, batch: Arc<Batch>) -> Option<Next> {
+        let Publisher { run_id, owner, workflow_id, .. } = &*batch.publisher;
+        // The thread may have been created by someone else since this began to listen.
+        if self.run.is_some_and(|(id, _)| *run_id != Some(id))
+            || !self.caller.visible.includes(owner, workflow_id.as_deref())
+        {
+            return None;
+        }
+        self.ended = self.run.is_some() && batch.ends_run();
+        let last = batch.events.last()?.seq;
+        let first = if last == 0 { 0 } else { batch.events.partition_point(|event| event.seq <= self.cursor) };
+        self.cursor = self.cursor.max(last);
+        let first = first.min(batch.events.len() - usize::from(self.ended));
+        (first < batch.events.len()).then_some(Next::Events(batch, first))
+    }
+
+    async fn listen(&mut self, quiet_until: Instant) -> Result<()> {
+        let elsewhere = |feed: &Self| feed.run.is_some_and(|(id, _)| !feed.runtime.live.contains(id));
+        let until = if self.runtime.database.is_shared() && elsewhere(self) {
+            quiet_until.min(Instant::now() + POLL)
+        } else {
+            quiet_until
+        };
+        let received = tokio::select! {
+            biased;
+            received = timeout_at(until, self.subscription.receive()) => received,
+            () = self.runtime.stopped() => return Err(Error::new(Code::ServerStopping, "this server is shutting down")),
+        };
+        match received {
+            Ok(Some(batch)) => self.ready.push_back(batch),
+            Ok(None) if self.resumable => {
+                self.subscription = self.subscription.slot.clone().subscribe(self.run);
+                (self.replaying, self.unchecked) = (Some(self.cursor), true);
+            }
+            Ok(None) => {
+                return Err(Error::new(
+                    Code::StreamTooSlow,
+                    "events came faster than they were read; use `stream_resumable`",
+                ));
+            }
+            Err(_) => self.unchecked = elsewhere(self),
+        }
+        Ok(())
+    }
+
+    async fn read_stored(&mut self, after: Seq) -> Result<()> {
+        let (runtime, thread_id) = (self.runtime.clone(), self.subscription.slot.thread_id);
+        self.replaying = None;
+        let Some(thread) = runtime.thread_if_any(&self.caller, thread_id).await? else { return Ok(()) };
+        let followed = match self.run {
+            Some((id, _)) => runs::get(&runtime.database, id).await?,
+            None => None,
+        };
+        let last = followed.and_then(|run| run.last_seq).unwrap_or(thread.seq);
+        let (stored, more) =
+            if after < last { runtime.replay(&thread, after, last).await? } else { Default::default() };
+        let mut publisher = Publisher::new(&thread, None, StreamSettings::default());
+        for (run_id, events) in stored {
+            if publisher.run_id != run_id {
+                let run = match run_id {
+                    Some(id) => runs::get(&runtime.database, id).await?,
+                    None => None,
+                };
+                let stream = run.map(|run| Plan::of(&run)).transpose()?.map(|plan| plan.settings.stream);
+                publisher = Publisher::new(&thread, run_id, stream.unwrap_or_default());
+            }
+            self.ready.push_back(Arc::new(Batch::new(publisher.clone(), events)));
+        }
+        self.replaying = more;
+        if more.is_none() {
+            self.ready.extend(self.subscription.unsaved.drain(..));
+        }
+        Ok(())
+    }
+
+    /// Finds the end of a run that ended before this listened, or on another server.
+    async fn check_for_end(&mut self) -> Result<()> {
+        let (runtime, slot) = (self.runtime.clone(), self.subscription.slot.clone());
+        let Some((id, _)) = self.run else { return Ok(()) };
+        // With the turn held, all that is committed here has been published too.
+        let turn = slot.turn().await;
+        let run = runs::get(&runtime.database, id).await?;
+        drop(turn);
+        self.ready.extend(std::iter::from_fn(|| self.subscription.try_receive()));
+        if !self.ready.is_empty() || run.as_ref().is_some_and(|run| run.status.is_open()) {
+            self.unchecked = !self.ready.is_empty();
+            return Ok(());
+        }
+        let thread = runtime.thread(&self.caller, slot.thread_id).await?;
+        let last = match &run {
+            Some(run) => runtime.ending_of(&thread, run).await?,
+            None => Event { seq: 0, at: None, kind: Kind::RunEnded(Ending::Cancelled) },
+        };
+        if std::mem::take(&mut self.resumable) && self.cursor < last.seq {
+            (self.replaying, self.unchecked) = (Some(self.cursor), true);
+        } else {
+            self.ready.push_back(Arc::new(Batch::new(
+                Publisher::new(&thread, Some(id), StreamSettings::default()),
+                vec![last],
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        if let Some((id, _)) =
+            self.run.filter(|_| self.cancel_on_drop && !self.ended && !*self.runtime.stopping.borrow())
+        {
+            let (runtime, slot) = (self.runtime.clone(), self.subscription.slot.clone());
+            tokio::spawn(async move {
+                if let Err(error) = runtime.end_run(&slot, id, Cancel::Interrupt).await {
+                    tracing::warn!(run = %id, "a run whose client left could not be cancelled: {error}");
+                }
+            });
+        }
+    }
+}

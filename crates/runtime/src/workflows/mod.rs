@@ -1,0 +1,4 @@
+//! The saved workflows.
+
+pub mod catalog;
+pub mod import;
