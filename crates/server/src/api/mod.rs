@@ -1,0 +1,10 @@
+//! Superstep's own API, at `/api`.
+
+mod documents;
+mod end_users;
+
+use crate::Routes;
+
+pub(crate) fn routes() -> Routes {
+    Routes::new().merge(documents::routes()).merge(end_users::routes()).merge(crate::lg::webhook::routes())
+}

@@ -1,0 +1,79 @@
+//! The call that tells of a run's end, signed as Standard Webhooks.
+
+use axum::extract::State;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::Serialize;
+use sha2::Sha256;
+use superstep_engine::{Ending, Kind};
+use superstep_runtime::{Caller, Code, Error, Plan, Runtime, clock};
+use superstep_store::Owner;
+use superstep_store::outbox::Delivery;
+use superstep_workflow::{Failure, Text, Value};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::shapes;
+use crate::auth::Auth;
+use crate::error::{ApiError, Result};
+use crate::json::{Json, encode};
+use crate::{App, Routes};
+
+pub(crate) fn routes() -> Routes {
+    Routes::new().routes(routes!(secret))
+}
+
+/// Each owner has their own, so that none can forge a call to another.
+fn key_of(runtime: &Runtime, owner: &Owner) -> [u8; 32] {
+    runtime.derive_secret(&format!("webhooks of {}", owner.account))
+}
+
+#[derive(Serialize, ToSchema)]
+struct WebhookSecret {
+    secret: String,
+}
+
+/// The secret that signs the webhooks of runs on the caller's threads.
+#[utoipa::path(get, path = "/webhook-secret", responses((status = 200, body = WebhookSecret)))]
+async fn secret(State(app): State<App>, Auth(caller): Auth) -> Result<Json<WebhookSecret>> {
+    caller.refuse_end_user("read the webhook secret")?;
+    Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64_STANDARD.encode(key_of(&app, &caller.owner))) }))
+}
+
+/// The headers of the Standard Webhooks specification. `id` stays the same across attempts.
+pub(crate) fn signed_headers(key: &[u8], id: &str, body: &[u8]) -> [(&'static str, String); 4] {
+    let timestamp = (clock::now() / clock::SECOND).to_string();
+    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes any key");
+    let signature = mac.chain_update(format!("{id}.{timestamp}.")).chain_update(body).finalize().into_bytes();
+    [
+        ("content-type", "application/json".into()),
+        ("webhook-id", id.into()),
+        ("webhook-timestamp", timestamp),
+        ("webhook-signature", format!("v1,{}", BASE64_STANDARD.encode(signature))),
+    ]
+}
+
+pub(crate) async fn deliver(runtime: &Runtime, delivery: &Delivery) -> Result<(), Failure> {
+    match call_of(runtime, delivery).await {
+        Ok((url, owner, body)) => {
+            let headers = signed_headers(&key_of(runtime, &owner), &format!("msg_{}", delivery.id.simple()), &body);
+            runtime.outside.post(&url, &headers, body).await
+        }
+        Err(ApiError(error)) if error.code == Code::RunNotFound => Ok(()),
+        Err(ApiError(error)) => Err(Failure::new("DeliveryError", error)),
+    }
+}
+
+async fn call_of(runtime: &Runtime, delivery: &Delivery) -> Result<(Text, Owner, Vec<u8>)> {
+    let (thread, run) =
+        runtime.run(&Caller::operator(), None, delivery.payload.parse().map_err(Error::internal)?).await?;
+    let (last, mut body) = (runtime.ending_of(&thread, &run).await?, shapes::run(&run)?);
+    body.insert("values", last.at.map(|at| at.output()).unwrap_or_default());
+    body.insert("run_started_at", run.started_at.map(clock::iso));
+    body.insert("run_ended_at", clock::iso(run.updated_at));
+    body.insert("webhook_sent_at", clock::iso(clock::now()));
+    if let Kind::RunEnded(Ending::Failed(failure)) = &last.kind {
+        body.insert("error", Value::of(failure));
+    }
+    Ok((Plan::of(&run)?.settings.webhook.unwrap_or_default(), thread.owner(), encode(&body).into()))
+}

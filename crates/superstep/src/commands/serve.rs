@@ -1,0 +1,108 @@
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::serve::ListenerExt;
+use clap::Args;
+use superstep_runtime::{Holder, Runtime, Settings};
+use superstep_server::ServerHooks;
+use tokio::net::TcpListener;
+
+use crate::settings::{Outbound, Storage, listed};
+
+const EXAMPLE: &str = include_str!("../../example.yaml");
+/// How long responses that are still being sent get once the runs have been handed over.
+const LAST_RESPONSES: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to listen on; 0.0.0.0 for every network
+    #[arg(long, env = "STUDIO_HOST", default_value = "127.0.0.1")]
+    host: String,
+    /// The port to listen on
+    #[arg(long, env = "STUDIO_PORT", default_value_t = 8000)]
+    port: u16,
+    /// Browser origins that may call the API, separated by commas
+    #[arg(long, env = "STUDIO_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGINS")]
+    cors_origins: Vec<String>,
+    #[command(flatten)]
+    outbound: Outbound,
+    /// On PostgreSQL, how long after a server's last sign of life others take its runs over
+    #[arg(long, env = "STUDIO_LEASE_SECONDS", default_value_t = 10, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    lease_seconds: u64,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<()> {
+        let lease = Duration::from_secs(self.lease_seconds);
+        let runtime =
+            Runtime::open(Settings { allow_hosts: self.outbound.hosts(), lease, ..self.storage.settings()? }).await?;
+        runtime.database.claim_for_server()?;
+        let router = superstep_server::router(
+            runtime.clone(),
+            &superstep_server::Settings { cors_origins: listed(&self.cors_origins) },
+        )?;
+        let listener = TcpListener::bind((self.host.as_str(), self.port)).await;
+        let listener =
+            listener.with_context(|| format!("cannot listen on {}:{}; choose another --port", self.host, self.port))?;
+        let origin = origin_of(listener.local_addr()?);
+        let signalled = stop_signal()?;
+
+        println!("Superstep is at {origin}, and its LangGraph API at {origin}/api/lg");
+        if runtime.install_if_new("example", EXAMPLE).await? {
+            welcome(&origin, &runtime.create_token(Holder::Workflow("example".into()), "first start").await?.secret);
+        }
+        runtime.serve(Arc::new(ServerHooks)).await?;
+        let stopping = runtime.clone();
+        let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router);
+        let serving =
+            tokio::spawn(serving.with_graceful_shutdown(async move { stopping.stopped().await }).into_future());
+        signalled.await;
+        runtime.shut_down().await;
+        _ = tokio::time::timeout(LAST_RESPONSES, serving).await;
+        Ok(())
+    }
+}
+
+fn origin_of(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip([127, 0, 0, 1].into());
+    }
+    format!("http://{address}")
+}
+
+fn welcome(origin: &str, token: &str) {
+    println!(
+        r#"
+The workflow `example` is installed. This token for it is shown only now:
+
+    {token}
+
+Try it in Python, after `pip install langgraph-sdk`:
+
+from langgraph_sdk import get_sync_client
+client = get_sync_client(url="{origin}/api/lg", api_key="{token}")
+thread = client.threads.create()["thread_id"]
+asked = client.runs.wait(thread, "example", input={{"message": "hoàn tiền đơn A100"}})
+print(asked["__interrupt__"][0]["value"]["question"])
+print(client.runs.wait(thread, "example", command={{"resume": "approved"}})["answer"])
+"#
+    );
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

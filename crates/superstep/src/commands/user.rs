@@ -1,0 +1,96 @@
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
+use superstep_runtime::hash_password;
+use superstep_store::users::{self, Access, Role};
+
+use crate::settings::Storage;
+
+#[derive(Args)]
+pub struct User {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Add a user; without a password they can hold tokens but not sign in
+    Add {
+        email: String,
+        /// An admin does everything, an editor makes workflows, a viewer runs and answers those shared with them
+        #[arg(long, value_parser = role())]
+        role: Role,
+        /// The name that the studio shows
+        #[arg(long, default_value = "", hide_default_value = true)]
+        name: String,
+        /// Read a password from the first line of standard input
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// List the users
+    List,
+    /// Change a user's role or password, or disable them with their tokens
+    Update {
+        email: String,
+        #[arg(long, value_parser = role())]
+        role: Option<Role>,
+        #[arg(long)]
+        disabled: Option<bool>,
+        /// Read a new password from the first line of standard input
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// Share a workflow with a user
+    Share {
+        email: String,
+        /// The workflow's id
+        #[arg(long, value_name = "ID")]
+        workflow: String,
+        /// `view` runs it and answers, `edit` also changes it and sees all of its threads, `none` stops sharing
+        #[arg(long, default_value = "view", value_parser = ["view", "edit", "none"])]
+        access: String,
+    },
+}
+
+fn role() -> impl TypedValueParser<Value = Role> {
+    PossibleValuesParser::new(Role::WORDS).try_map(|word| word.parse::<Role>())
+}
+
+async fn password_hash(from_stdin: bool) -> Result<Option<String>> {
+    if !from_stdin {
+        return Ok(None);
+    }
+    let line = std::io::stdin().lines().next().context("standard input holds no password")??;
+    Ok(Some(hash_password(line).await?))
+}
+
+impl User {
+    pub async fn run(self) -> Result<()> {
+        let runtime = self.storage.open().await?;
+        match self.action {
+            Action::Add { email, role, name, password_stdin } => {
+                let user = runtime.add_user(&email, &name, role, password_hash(password_stdin).await?).await?;
+                println!("added {} as {}", user.email, role.as_str());
+            }
+            Action::List => {
+                for user in users::list(&runtime.database).await? {
+                    println!("{}\t{}{}", user.email, user.role.as_str(), if user.disabled { "\tdisabled" } else { "" });
+                }
+            }
+            Action::Update { email, role, disabled, password_stdin } => {
+                let mut user = runtime.user_by_email(&email).await?;
+                user.password_hash = password_hash(password_stdin).await?.or(user.password_hash);
+                (user.role, user.disabled) = (role.unwrap_or(user.role), disabled.unwrap_or(user.disabled));
+                runtime.update_user(&user).await?;
+            }
+            Action::Share { email, workflow, access } => {
+                runtime
+                    .share(&workflow, runtime.user_by_email(&email).await?.id, access.parse::<Access>().ok())
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+}

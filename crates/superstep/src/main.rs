@@ -1,0 +1,75 @@
+//! The command line.
+
+mod commands;
+mod files;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A self-hosted workflow studio that speaks the LangGraph API.
+#[derive(Parser)]
+#[command(version, after_help = "Start with `superstep serve`. Every setting is a flag and a STUDIO_* variable.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the studio at /, its API at /api and the LangGraph API at /api/lg
+    Serve(commands::serve::Serve),
+    /// Validate workflow files, and save each as a new version unless it is unchanged
+    Import(commands::import::Import),
+    /// Validate workflow files without saving them
+    Check(commands::check::Check),
+    /// Run a workflow file without a server, and print its final state as JSON
+    Run(commands::run::Run),
+    /// Add users and share workflows with them
+    User(commands::user::User),
+    /// Create, list and revoke API tokens
+    Token(commands::token::Token),
+    /// Print the JSON Schema of the workflow format
+    Schema {
+        /// Print the OpenAPI document of the server instead
+        #[arg(long)]
+        openapi: bool,
+    },
+}
+
+impl Command {
+    async fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Serve(serve) => serve.run().await?,
+            Self::Import(import) => return import.run().await,
+            Self::Check(check) => return check.run(),
+            Self::Run(run) => return run.run().await,
+            Self::User(user) => user.run().await?,
+            Self::Token(token) => token.run().await?,
+            Self::Schema { openapi: true } => println!("{:#}", superstep_server::openapi()),
+            Self::Schema { openapi: false } => println!("{:#}", superstep_workflow::json_schema()),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == "code-worker") {
+        return superstep_nodes::serve_code_worker();
+    }
+    let command = Cli::parse().command;
+    let filter = EnvFilter::try_from_env("STUDIO_LOG").unwrap_or_else(|_| "warn,superstep=info".into());
+    let colours = std::io::IsTerminal::is_terminal(&std::io::stderr());
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(colours).init();
+    // Nested sub-workflows and values recurse, within their limits.
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
+    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run())).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,96 @@
+//! The settings that every command with a database has.
+
+use std::fs::{self, DirBuilder};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use clap::Args;
+use superstep_runtime::{Runtime, Settings};
+use superstep_store::Location;
+
+#[derive(Args)]
+#[command(next_help_heading = "Storage")]
+pub struct Storage {
+    /// The folder of the embedded database and the secret key
+    #[arg(long, env = "STUDIO_DATA_DIR", default_value = "superstep-data", value_name = "FOLDER", global = true)]
+    pub data_dir: PathBuf,
+    /// A postgres:// URL, instead of the embedded database
+    #[arg(long, env = "STUDIO_DATABASE_URL", hide_env_values = true, value_name = "URL", global = true)]
+    database_url: Option<String>,
+    /// 32 or more characters that encrypt stored credentials; required with a database URL, otherwise generated
+    #[arg(long, env = "STUDIO_SECRET_KEY", hide_env_values = true, value_name = "TEXT", global = true)]
+    secret_key: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Outbound {
+    /// Private or loopback hosts that `http` nodes and run webhooks may call, separated by commas
+    #[arg(long, env = "STUDIO_ALLOW_HOSTS", value_delimiter = ',', value_name = "HOSTS")]
+    allow_hosts: Vec<String>,
+}
+
+impl Outbound {
+    pub fn hosts(&self) -> Vec<String> {
+        listed(&self.allow_hosts)
+    }
+}
+
+/// An empty variable, or a comma too many, names nothing.
+pub fn listed(items: &[String]) -> Vec<String> {
+    items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
+}
+
+pub fn new_secret_key() -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>())
+}
+
+pub fn settings(location: Location, secret_key: String) -> Settings {
+    Settings { location, secret_key, allow_hosts: Vec::new(), lease: Duration::from_secs(10) }
+}
+
+impl Storage {
+    pub fn settings(&self) -> Result<Settings> {
+        let given = |setting: &Option<String>| setting.clone().filter(|text| !text.is_empty());
+        let (location, secret_key) = match (given(&self.database_url), given(&self.secret_key)) {
+            (Some(url), Some(key)) => (Location::Postgres(url), key),
+            (Some(_), None) => {
+                bail!("STUDIO_DATABASE_URL needs STUDIO_SECRET_KEY: 32 or more characters, the same on every server")
+            }
+            (None, key) => {
+                let folder = &self.data_dir;
+                create_private(folder)
+                    .with_context(|| format!("the data folder {} cannot be made", folder.display()))?;
+                (Location::Folder(folder.clone()), key.map_or_else(|| stored_key(folder), Ok)?)
+            }
+        };
+        ensure!(secret_key.chars().count() >= 32, "the secret key (STUDIO_SECRET_KEY) needs 32 or more characters");
+        Ok(settings(location, secret_key))
+    }
+
+    pub async fn open(&self) -> Result<Arc<Runtime>> {
+        Ok(Runtime::open(self.settings()?).await?)
+    }
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Of processes that start together, the first to finish writing a key gives it to all.
+fn stored_key(folder: &Path) -> Result<String> {
+    let path = folder.join("secret.key");
+    if !path.exists() {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        writeln!(file, "{}", new_secret_key())?;
+        file.as_file().sync_all()?;
+        _ = file.persist_noclobber(&path);
+    }
+    Ok(fs::read_to_string(&path).with_context(|| format!("{} cannot be read", path.display()))?.trim().into())
+}
