@@ -1,0 +1,29 @@
+import signal
+
+import pytest
+
+import postgres
+from harness import Superstep
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with postgres.cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """A new installation on SQLite, not started."""
+    installation = Superstep(tmp_path)
+    yield installation
+    installation.stop(signal.SIGKILL)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def superstep(request, tmp_path):
+    """A new installation on each database, not started."""
+    url = request.getfixturevalue("cluster").new_database() if request.param == "postgres" else None
+    installation = Superstep(tmp_path, url)
+    yield installation
+    installation.stop(signal.SIGKILL)
