@@ -25,7 +25,8 @@ def programs() -> Path:
 
 class Cluster:
     def __init__(self, folder: str) -> None:
-        self.folder, self.port = folder, servers.free_port()
+        self.reserved = servers.ReservedPort()
+        self.folder, self.port = folder, self.reserved.number
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
         if self.user:
