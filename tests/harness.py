@@ -44,7 +44,8 @@ class Superstep:
         self.env |= {"STUDIO_DATA_DIR": str(self.folder / "data"), "NO_PROXY": "127.0.0.1", "STUDIO_LEASE_SECONDS": "2"}
         if database_url:
             self.env |= {"STUDIO_DATABASE_URL": database_url, "STUDIO_SECRET_KEY": "test" * 8}
-        self.port, self.process, self._admin_key = servers.free_port(), None, None
+        self.reserved = servers.ReservedPort()
+        self.port, self.process, self._admin_key = self.reserved.number, None, None
 
     @property
     def origin(self):
