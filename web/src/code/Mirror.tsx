@@ -25,8 +25,10 @@ export default function Mirror(props: CodeProps) {
   useLayoutEffect(() => {
     const extensions: Extension[] = [theme, phrases, LANGUAGES[language], markedLines, history()];
     const keys = [{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap];
+    // Where Tab indents, Escape and then Tab leaves.
+    if (!readOnly && (numbered || language === "python")) keys.push(indentWithTab);
     extensions.push(
-      keymap.of(numbered ? [...keys, ...searchKeymap, ...(readOnly ? [] : [indentWithTab])] : keys),
+      keymap.of(numbered ? [...keys, ...searchKeymap] : keys),
       numbered ? lineNumbers() : EditorView.lineWrapping,
       tooltips({ position: "fixed" }),
       EditorState.readOnly.of(readOnly),

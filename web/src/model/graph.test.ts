@@ -130,3 +130,8 @@ test("an edge goes around the nodes in its way, and its label covers no other", 
   expect(asides[1]).toBeGreaterThanOrEqual(100);
   expect(Math.min(...asides.slice(2))).toBeGreaterThan(sizeOf("b").width / 2);
 });
+
+test("a path of 10,000 nodes still gets a place for each", () => {
+  const chain = graph(...Array.from({ length: 10_000 }, (_, index) => `n${index}>n${index + 1}`));
+  expect(new Set([...positionsOf(chain).values()].map(String)).size).toBe(10_003);
+});

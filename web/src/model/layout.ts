@@ -33,7 +33,12 @@ export function arrange(workflow: Workflow): Positions {
     const leading = new Set(workflow.edges.flatMap(sourcesOf));
     for (const name of names) if (!leading.has(name)) link(name, END, { minlen: name === START ? 6 : 1 });
   }
-  layout(graph);
+  try {
+    layout(graph);
+  } catch {
+    // The library recurses, and a path of thousands of nodes overflows the stack. Columns still open the workflow.
+    return new Map(names.map((name, index) => [name, [Math.floor(index / 50) * 2 * NODE.width, (index % 50) * ROW]]));
+  }
   return new Map(
     [...ids].map(([name, id]) => {
       const { x, y, width, height } = graph.node(id);

@@ -4,23 +4,18 @@ import type { Field, Node, Workflow } from "./workflow";
 const SETTINGS: Record<string, Node> = {
   wait: { seconds: 5 },
   code: { source: "def run(state):\n    return {}\n" },
-  store: { op: "get", namespace: ["memories"], key: "" },
+  store: { op: "get", namespace: ["memories"] },
 };
 
 export const chatField = (workflow: Workflow) =>
   Object.keys(workflow.state).find((name) => workflow.state[name]?.type === "messages");
 
-/** A new node of this type, with each setting that it needs. */
+/** A new node of this type. What it still needs is left out, so that validation asks for it. */
 export function starter(type: string, workflow: Workflow): Node {
-  const { required = [], properties = {} } = NODE_SCHEMAS.get(type) ?? {};
-  const node: Node = {
-    ...Object.fromEntries(required.map((key) => [key, ""])),
-    type,
-    ...structuredClone(SETTINGS[type]),
-  };
+  const { properties = {} } = NODE_SCHEMAS.get(type) ?? {};
+  const node: Node = { type, ...structuredClone(SETTINGS[type]) };
   const history = chatField(workflow);
-  if ("model" in properties)
-    Object.assign(node, { model: "openai:gpt-5.4-mini" }, history ? { history } : { prompt: "" });
+  if ("model" in properties) Object.assign(node, { model: "openai:gpt-5.4-mini" }, history && { history });
   return node;
 }
 

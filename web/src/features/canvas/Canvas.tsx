@@ -1,4 +1,12 @@
-import { Background, MiniMap, type OnConnectEnd, ReactFlow, SelectionMode, useReactFlow } from "@xyflow/react";
+import {
+  Background,
+  MiniMap,
+  type NodeMouseHandler,
+  type OnConnectEnd,
+  ReactFlow,
+  SelectionMode,
+  useReactFlow,
+} from "@xyflow/react";
 import { type DragEvent, useCallback } from "react";
 import { addNode, connectNodes } from "@/features/editor/commands";
 import { useEditable, useEditor } from "@/features/editor/context";
@@ -68,6 +76,10 @@ export function Canvas({ onPick }: { onPick?: (spot: Spot) => void }) {
     [editor, onPick, pointAt],
   );
   const inspect = useCallback(() => editor.show("details"), [editor]);
+  const onNodeClick: NodeMouseHandler = useCallback(
+    ({ target }, { id }) => ((target as Element).matches(".source.connectable") ? onPick?.({ after: id }) : inspect()),
+    [onPick, inspect],
+  );
   const onDrop = (event: DragEvent) => {
     const type = event.dataTransfer.getData(DRAGGED_TYPE);
     if (type) addNode(editor, type, { at: pointAt(event) });
@@ -82,7 +94,7 @@ export function Canvas({ onPick }: { onPick?: (spot: Spot) => void }) {
       nodesConnectable={editable}
       onlyRenderVisibleElements={graph.nodes.length > MANY_NODES}
       onConnectEnd={onConnectEnd}
-      onNodeClick={inspect}
+      onNodeClick={onNodeClick}
       onEdgeClick={inspect}
       onDoubleClick={(event) =>
         (event.target as Element).matches(".react-flow__pane") && onPick?.({ at: pointAt(event) })

@@ -19,8 +19,11 @@ const PANELS: Record<Panel, string> = { details: t("Details"), state: t("State")
 export function SidePanel({ past }: { past?: boolean }) {
   const editor = useEditor();
   const [panel, open] = useEditorState((state) => [state.panel, state.panelOpen] as const);
+  const subject = useEditorState(({ selection }) => selection.nodes[0] ?? selection.links[0]?.index);
   const body = (value: Panel, content: ReactNode) => (
     <Tabs.Panel
+      // Another node's settings start at the top.
+      key={value === "details" ? subject : undefined}
       value={value}
       // What was typed into a run's form or answer must outlast a look at a node.
       keepMounted={value === "run"}

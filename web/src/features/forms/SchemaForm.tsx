@@ -37,7 +37,13 @@ export function SchemaForm({ schema, value, path, onChange, keys, rare = [] }: S
     };
     const place = { label: labelOf(key), path: [...path, key] };
     return (
-      <Setting key={key} {...place} hint={member.description && t(member.description)} composite={composite}>
+      <Setting
+        key={key}
+        {...place}
+        missing={required.includes(key) && isBlank(data[key])}
+        hint={member.description && t(member.description)}
+        composite={composite}
+      >
         <Control {...place} schema={member} value={data[key] ?? undefined} onChange={change} />
       </Setting>
     );

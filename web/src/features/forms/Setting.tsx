@@ -1,4 +1,5 @@
 import { createContext, type ReactNode, useState } from "react";
+import { t } from "@/i18n";
 import type { Path } from "@/model/workflow";
 import { Prose } from "@/ui/Prose";
 import { Problems } from "./Problems";
@@ -12,17 +13,22 @@ interface SettingProps {
   path: Path;
   /** Whether the control's parts show their own problems. */
   composite?: boolean;
+  /** Whether it is required and empty. */
+  missing?: boolean;
   actions?: ReactNode;
   children: ReactNode;
 }
 
-export function Setting({ label, hint, path, composite, actions, children }: SettingProps) {
+export function Setting({ label, hint, path, composite, missing, actions, children }: SettingProps) {
   const [slot, setSlot] = useState<HTMLElement | null>(null);
   return (
     <div className="grid grid-cols-1 gap-1.5">
       <div>
         <div className="flex h-5 items-center gap-0.5">
-          <span className="min-w-0 grow truncate font-medium">{label}</span>
+          <span className="min-w-0 grow truncate font-medium">
+            {label}
+            {missing && <span className="ml-2 font-normal text-bad text-xs">{t("Required")}</span>}
+          </span>
           <span ref={setSlot} className="flex" />
           {actions}
         </div>

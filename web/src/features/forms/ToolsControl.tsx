@@ -31,9 +31,7 @@ export function ToolsControl({ value, onChange, path }: ControlProps) {
         />
       ))}
       <div className="flex gap-2">
-        <AddButton onClick={() => onChange([...tools, { name, node: { type: "http", url: "" } }])}>
-          {t("Add tool")}
-        </AddButton>
+        <AddButton onClick={() => onChange([...tools, { name, node: { type: "http" } }])}>{t("Add tool")}</AddButton>
         <AddButton onClick={() => onChange([...tools, { mcp: "" }])}>{t("Add MCP server")}</AddButton>
       </div>
     </>
@@ -44,7 +42,7 @@ function Tool(props: Pick<ControlProps, "value" | "onChange" | "path">) {
   const tool = dataOf(props.value);
   const isServer = "mcp" in tool;
   const name = textOf(tool.name ?? tool.mcp) || t("MCP server");
-  const unfinished = tool.mcp === "" || dataOf(tool.node).url === "";
+  const unfinished = tool.mcp === "" || (!isServer && !tool.description);
   const summary = (
     <>
       <NodeIcon small type={isServer ? "mcp" : dataOf(tool.node).type} />
