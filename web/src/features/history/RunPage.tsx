@@ -42,9 +42,9 @@ function PastRun({ id, run, saved }: { id: string; run: Schemas["RunSummary"]; s
   const [session] = useState(() => new RunSession(id));
   useEffect(() => {
     editor.show("run");
-    void session.open(run.thread_id, run.run_id);
+    void session.open(run.thread_id, run.run_id, run.error ?? undefined);
     return () => session.reset();
-  }, [editor, session, run.thread_id, run.run_id]);
+  }, [editor, session, run.thread_id, run.run_id, run.error]);
   return (
     <EditorContext value={editor}>
       <RunContext value={session}>

@@ -55,10 +55,10 @@ export class RunSession {
     this.#set({ ...EMPTY, threadId: undefined, runId: undefined });
   }
 
-  /** Shows a thread: as `runId` left it, or else as it is now. A run that is under way is followed. */
-  async open(threadId: string, runId?: string) {
+  /** Shows a thread: as `runId` left it with its `error`, or else as it is now. A run that is under way is followed. */
+  async open(threadId: string, runId?: string, error?: string) {
     this.reset();
-    this.#set({ threadId });
+    this.#set({ threadId, error });
     await this.#attempt(async (client, signal) => {
       const runs = runId
         ? [await client.runs.get(threadId, runId, { signal })]

@@ -28,6 +28,8 @@ function Opened({ detail }: { detail: Schemas["WorkflowDetail"] }) {
   const user = useUser();
   const [editor] = useState(() => {
     const draft = access === "view" ? undefined : readDraft(user.id, id);
+    // A draft of a deleted workflow with the same id must not pass for a draft of this one.
+    if (draft?.saved.version === version && draft.saved.source !== source) draft.saved.version = 0;
     return new Editor(id, access === "view", draft ?? { saved: { version, source }, source });
   });
   const [run] = useState(() => new RunSession(id));

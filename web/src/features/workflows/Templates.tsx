@@ -7,11 +7,13 @@ import { Loaded } from "@/ui/states";
 import { CARD_ACTION, Card, Cards } from "./Card";
 import { CreateDialog } from "./CreateDialog";
 
+export const TEMPLATES_ID = "templates";
+
 export function Templates() {
   const templates = useQuery({ queryKey: ["templates"], queryFn: () => items(api.GET("/api/templates")) });
   const [dialog, open] = useDialog();
   return (
-    <div className="mt-4">
+    <div id={TEMPLATES_ID} className="pt-4">
       <Section title={t("Start from a template")} description={t("Each makes a copy of your own to change.")}>
         <Loaded query={templates}>
           {(all) => (

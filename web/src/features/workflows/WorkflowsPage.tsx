@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Plus, SearchX, Workflow } from "lucide-react";
+import { LayoutTemplate, Plus, SearchX, Workflow } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { workflowsQuery } from "@/api/queries";
@@ -10,7 +10,7 @@ import { t } from "@/i18n";
 import { matches } from "@/lib/text";
 import { nameOf } from "@/ui/Avatar";
 import { Badge } from "@/ui/Badge";
-import { Button } from "@/ui/Button";
+import { Button, buttonClass } from "@/ui/Button";
 import { useDialog } from "@/ui/Dialog";
 import { SearchInput } from "@/ui/inputs";
 import { Page } from "@/ui/Page";
@@ -19,8 +19,11 @@ import { Time } from "@/ui/Time";
 import { CARD_ACTION, Card, Cards } from "./Card";
 import { CreateDialog } from "./CreateDialog";
 import { ImportButton } from "./ImportButton";
-import { Templates } from "./Templates";
+import { TEMPLATES_ID, Templates } from "./Templates";
 import { WorkflowMenu } from "./WorkflowMenu";
+
+/** More workflows than this push the templates out of sight. */
+const FIT_ON_SCREEN = 6;
 
 export function WorkflowsPage() {
   const creates = useUser().role !== "viewer";
@@ -35,6 +38,12 @@ export function WorkflowsPage() {
         value={query}
         onChange={(event) => setQuery(event.target.value)}
       />
+      {creates && query === "" && (workflows.data?.length ?? 0) > FIT_ON_SCREEN && (
+        <a href={`#${TEMPLATES_ID}`} className={buttonClass()}>
+          <LayoutTemplate />
+          {t("Templates")}
+        </a>
+      )}
       {creates && <ImportButton />}
       {creates && (
         <Button
