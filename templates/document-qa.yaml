@@ -31,16 +31,18 @@ nodes:
       {{ passage.text }}
       {% endfor %}
     history: messages
-  nothing_found:
+  no_documents:
     type: set
     update:
-      messages: [{role: assistant, content: I found nothing about that in the documents.}]
+      messages:
+        - role: assistant
+          content: I have no documents yet. Load some with `superstep store load`.
 edges:
   - {from: __start__, to: search}
   - {from: search, to: answer, when: state.passages}
-  - {from: search, to: nothing_found, otherwise: true}
+  - {from: search, to: no_documents, otherwise: true}
   - {from: answer, to: __end__}
-  - {from: nothing_found, to: __end__}
+  - {from: no_documents, to: __end__}
 tests:
   - name: answers from what it finds
     input:
@@ -51,10 +53,10 @@ tests:
     expect:
       - state.passages[0].source == 'refunds.md'
       - state.messages[-1].content == 'Five days (refunds.md).'
-  - name: says when it finds nothing
+  - name: says when it has no documents
     input:
-      messages: [{role: user, content: "Who won the match?"}]
+      messages: [{role: user, content: "How long do refunds take?"}]
     mock:
       search: []
     expect:
-      - "'nothing' in state.messages[-1].content"
+      - "'no documents' in state.messages[-1].content"

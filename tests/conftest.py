@@ -4,6 +4,7 @@ import pytest
 
 import postgres
 from harness import Superstep
+from peers.service import Model, Service
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +28,15 @@ def superstep(request, tmp_path):
     installation = Superstep(tmp_path, url)
     yield installation
     installation.stop(signal.SIGKILL)
+
+
+@pytest.fixture
+def service():
+    with Service() as service:
+        yield service
+
+
+@pytest.fixture
+def model():
+    with Model() as model:
+        yield model

@@ -5,11 +5,14 @@
 mod access;
 mod assistants;
 pub mod clock;
+mod connections;
 mod crons;
 mod error;
 mod hub;
+mod memory;
 mod outbox;
 mod runs;
+mod testing;
 mod threads;
 mod upkeep;
 mod workflows;
@@ -32,12 +35,15 @@ pub use access::caller::Caller;
 pub use access::tokens::{Holder, IssuedToken};
 pub use access::users::hash_password;
 pub use assistants::{Assistant, AssistantChange};
+pub use connections::NamedConnection;
 pub use crons::{CronChange, NewCron};
 pub use error::{Code, Error, Result};
 pub use hub::{Batch, Interest, Publisher};
+pub use memory::{Memory, Namespaces, NewItem, Search};
 pub use runs::cancel::Cancel;
 pub use runs::feed::{Feed, Next, Replay};
 pub use runs::plan::{NewRun, Plan, Resume, RunSettings, StreamSettings, Target, WEBHOOK};
+pub use testing::{TestResult, run_tests};
 pub use threads::history::HistoryQuery;
 pub use threads::{NewThread, ThreadChange, Ttl};
 pub use workflows::catalog::{Catalog, Entry};
@@ -49,6 +55,8 @@ pub struct Settings {
     /// Encrypts what is stored and signs what is sent.
     pub secret_key: String,
     pub allow_hosts: Vec<String>,
+    /// `connection:name` of the model for searching the store by meaning.
+    pub embedding_model: Option<String>,
     /// How long after a server's last sign of life its runs are taken over.
     pub lease: Duration,
 }
@@ -69,6 +77,7 @@ pub struct Runtime {
     server_id: Uuid,
     catalog: workflows::catalog::Cached,
     hub: hub::Hub,
+    indexes: memory::Indexes,
     live: runs::live::LiveRuns,
     timelines: threads::timelines::Cache,
     outbox_filled: Notify,
@@ -86,6 +95,7 @@ impl Runtime {
             server_id: Uuid::new_v4(),
             catalog: Default::default(),
             hub: Default::default(),
+            indexes: Default::default(),
             live: Default::default(),
             timelines: Default::default(),
             outbox_filled: Notify::new(),

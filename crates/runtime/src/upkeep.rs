@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::future::join_all;
-use superstep_store::{servers, tokens};
+use superstep_store::{items, servers, tokens};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep};
 
@@ -27,7 +27,11 @@ impl Runtime {
         self.every("expired rows", 600 * SECOND, |runtime| async move {
             Ok(runtime
                 .database
-                .write([tokens::forget_expired(clock::now()), servers::forget_expired(clock::now())])
+                .write([
+                    items::delete_expired(clock::now()),
+                    tokens::forget_expired(clock::now()),
+                    servers::forget_expired(clock::now()),
+                ])
                 .await?)
         });
         let crons = hooks.clone();

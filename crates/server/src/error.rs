@@ -46,6 +46,8 @@ impl ApiError {
             PermissionDenied => StatusCode::FORBIDDEN,
             AssistantNotFound | CheckpointNotFound | CronNotFound | NotFound | RunNotFound => StatusCode::NOT_FOUND,
             ThreadNotFound | TokenNotFound | UserNotFound | VersionNotFound | WorkflowNotFound => StatusCode::NOT_FOUND,
+            ConnectionNotFound => StatusCode::NOT_FOUND,
+            EmbeddingFailed => StatusCode::BAD_GATEWAY,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             AssistantExists | RunNotFinished | ThreadBusy | ThreadExists => StatusCode::CONFLICT,
             ThreadWorkflowMismatch | UserExists | VersionConflict => StatusCode::CONFLICT,

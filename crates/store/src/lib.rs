@@ -6,7 +6,9 @@
 mod db;
 
 pub mod assistants;
+pub mod connections;
 pub mod crons;
+pub mod items;
 pub mod journal;
 mod migrations;
 pub mod outbox;

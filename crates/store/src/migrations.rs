@@ -11,6 +11,8 @@ macro_rules! migrations {
 
 const MIGRATIONS: &[(&str, &str)] = migrations! {
     "initial",
+    "connections",
+    "items",
 };
 
 pub(crate) const CREATE_TABLE: &str = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)";

@@ -30,6 +30,12 @@ enum Command {
     Check(commands::check::Check),
     /// Run a workflow file without a server, and print its final state as JSON
     Run(commands::run::Run),
+    /// Run the `tests` of workflow files
+    Test(commands::test::Test),
+    /// Manage the credentials of model providers, APIs, MCP servers and mail servers
+    Connection(commands::connection::Connection),
+    /// Load documents into a workflow's store
+    Store(commands::store::Store),
     /// Add users and share workflows with them
     User(commands::user::User),
     /// Create, list and revoke API tokens
@@ -49,6 +55,9 @@ impl Command {
             Self::Import(import) => return import.run().await,
             Self::Check(check) => return check.run(),
             Self::Run(run) => return run.run().await,
+            Self::Test(test) => return test.run().await,
+            Self::Connection(connection) => connection.run().await?,
+            Self::Store(store) => return store.run().await,
             Self::User(user) => user.run().await?,
             Self::Token(token) => token.run().await?,
             Self::Schema { openapi: true } => println!("{:#}", superstep_server::openapi()),

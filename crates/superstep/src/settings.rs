@@ -39,6 +39,25 @@ impl Outbound {
     }
 }
 
+#[derive(Args)]
+pub struct Embeddings {
+    /// The model for searching the store by meaning, such as openai:text-embedding-3-small; default: search by words
+    #[arg(long, env = "STUDIO_EMBEDDING_MODEL", value_name = "CONNECTION:MODEL")]
+    embedding_model: Option<String>,
+}
+
+impl Embeddings {
+    pub fn model(&self) -> Result<Option<String>> {
+        let Some(model) = self.embedding_model.as_deref().map(str::trim).filter(|model| !model.is_empty()) else {
+            return Ok(None);
+        };
+        let complete =
+            model.split_once(':').is_some_and(|(connection, name)| !connection.is_empty() && !name.is_empty());
+        ensure!(complete, "STUDIO_EMBEDDING_MODEL must be CONNECTION:MODEL, such as openai:text-embedding-3-small");
+        Ok(Some(model.into()))
+    }
+}
+
 /// An empty variable, or a comma too many, names nothing.
 pub fn listed(items: &[String]) -> Vec<String> {
     items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
@@ -49,7 +68,7 @@ pub fn new_secret_key() -> String {
 }
 
 pub fn settings(location: Location, secret_key: String) -> Settings {
-    Settings { location, secret_key, allow_hosts: Vec::new(), lease: Duration::from_secs(10) }
+    Settings { location, secret_key, allow_hosts: Vec::new(), embedding_model: None, lease: Duration::from_secs(10) }
 }
 
 impl Storage {

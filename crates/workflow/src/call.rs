@@ -107,6 +107,8 @@ pub struct McpCall {
 
 #[derive(Clone, Debug)]
 pub struct StoreCall {
+    /// The id of the workflow that the node is in.
+    pub workflow: Text,
     pub scope: StoreScope,
     pub namespace: Vec<Text>,
     pub operation: StoreOperation,

@@ -7,7 +7,7 @@ use superstep_workflow::call::{
 };
 use superstep_workflow::format::{Action, Http, Method, Node, Store, StoreOp};
 use superstep_workflow::template::{Scope, Variable};
-use superstep_workflow::{Failure, Map, Value};
+use superstep_workflow::{Failure, Map, Text, Value};
 
 use super::{Produced, settings};
 use crate::Permit;
@@ -16,7 +16,7 @@ use crate::task::{Stop, TaskRun};
 
 impl TaskRun<'_> {
     pub(super) async fn outside(&self, node: &Node, scope: &Scope, key: &str) -> Result<Produced, Stop> {
-        let call = render(node, scope)?;
+        let call = render(node, &self.program.workflow.id, scope)?;
         let repeatable = matches!(&call, Call::Http(http) if matches!(http.method, Method::Get | Method::Head));
         let _permit = self.permit(&call).await;
         let result = self.attempts(node, repeatable, || self.call(&call, key, &|_| {})).await?;
@@ -53,11 +53,11 @@ impl TaskRun<'_> {
     }
 }
 
-fn render(node: &Node, scope: &Scope) -> Result<Call, Failure> {
+fn render(node: &Node, workflow: &Text, scope: &Scope) -> Result<Call, Failure> {
     let timeout = node.timeout_seconds.map(Duration::from_secs_f64);
     Ok(match &node.action {
         Action::Http(settings) => Call::Http(HttpCall { timeout, ..http(settings, scope)? }),
-        Action::Store(settings) => Call::Store(store(settings, scope)?),
+        Action::Store(settings) => Call::Store(store(settings, workflow, scope)?),
         Action::Code(code) => {
             let mut state = scope.state();
             for variable in [Variable::Item, Variable::Index, Variable::Error, Variable::Args] {
@@ -101,7 +101,7 @@ fn http(http: &Http, scope: &Scope) -> Result<HttpCall, Failure> {
     })
 }
 
-fn store(store: &Store, scope: &Scope) -> Result<StoreCall, Failure> {
+fn store(store: &Store, workflow: &Text, scope: &Scope) -> Result<StoreCall, Failure> {
     let key = settings::optional(&store.key, scope)?.to_text();
     let operation = match store.op {
         StoreOp::Get => StoreOperation::Get { key },
@@ -113,5 +113,10 @@ fn store(store: &Store, scope: &Scope) -> Result<StoreCall, Failure> {
             limit: settings::optional_count("limit", &store.limit, scope)?.unwrap_or(10),
         },
     };
-    Ok(StoreCall { scope: store.scope, namespace: settings::texts(&store.namespace, scope)?, operation })
+    Ok(StoreCall {
+        workflow: workflow.clone(),
+        scope: store.scope,
+        namespace: settings::texts(&store.namespace, scope)?,
+        operation,
+    })
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use monty::{MontyRun, RunProgress};
 use monty_types::{
-    AssertMessageAnnotations, CompileOptions, ExcType, MontyException, PrintWriter, ResourceLimits, ResourceTracker,
+    AssertMessageAnnotations, CompileOptions, ExcType, MontyException, MontyObject, PrintWriter, ResourceLimits,
+    ResourceTracker,
 };
 use quick_cache::unsync::Cache;
 use superstep_workflow::{Failure, Text};
@@ -14,7 +15,10 @@ use super::{Job, MEMORY_BYTES, Outcome, convert, out_of_time};
 
 const PROGRAMS_KEPT: usize = 64;
 const SEALED: &str = "code has no files, environment or clock; pass what it needs through the state";
-const STATE: &str = "__state__";
+/// One line before the source. The interpreter's own `round` scales first, and so makes 2.68 of 2.675 where CPython,
+/// which rounds the exact value, makes 2.67.
+const PRELUDE: &str = "round = lambda number, ndigits=None: float(f'{number:.{ndigits}f}') \
+    if isinstance(number, float) and isinstance(ndigits, int) and 0 <= ndigits < 400 else __round__(number, ndigits)";
 
 pub fn serve_code_worker() -> ExitCode {
     confine();
@@ -50,7 +54,8 @@ fn run(job: &Job, programs: &mut Cache<Text, MontyRun>) -> Outcome {
     let failure = |exception| failure(&exception, &job.source);
     let program = programs.get_or_insert_with(&job.source, || compile(&job.source)).map_err(failure)?;
     let program = program.expect("the cache takes every program");
-    let state = || vec![convert::to_python(&job.state.clone().into())];
+    let round = MontyObject::builtin_function_from_name("round").expect("it is built in");
+    let state = || vec![convert::to_python(&job.state.clone().into()), round.clone()];
     let limits = || ResourceTracker::new(ResourceLimits::default().max_duration(job.timeout).max_memory(MEMORY_BYTES));
     let exception = match program.run(state(), limits(), PrintWriter::Disabled) {
         Ok(result) => return convert::from_python(result),
@@ -73,19 +78,20 @@ fn run(job: &Job, programs: &mut Cache<Text, MontyRun>) -> Outcome {
 fn compile(source: &str) -> Result<MontyRun, MontyException> {
     let compile = |code| {
         let options = CompileOptions { assert_message_annotations: AssertMessageAnnotations::Off };
-        MontyRun::new(code, "code", vec![STATE.into()], options)
+        MontyRun::new(format!("{PRELUDE}\n{code}"), "code", vec!["__state__".into(), "__round__".into()], options)
     };
     // The source is tried alone first, so that an unclosed bracket is not reported in the line that follows it.
     compile(source.trim_end().to_owned())?;
-    compile(format!("{source}\n\nrun({STATE})"))
+    compile(format!("{source}\n\nrun(__state__)"))
 }
 
-/// Names the innermost line of the source. The call of `run` that follows the source is none of its lines.
+/// Names the innermost line of the source. The prelude and the call of `run` are none of its lines.
 fn failure(exception: &MontyException, source: &str) -> Failure {
     let mut frames = exception.traceback().iter().rev();
     let place = frames.find_map(|frame| {
-        let line = source.lines().nth((frame.start.line as usize).checked_sub(1)?)?;
-        Some(format!("line {}: {:.200}", frame.start.line, line.trim()))
+        let index = (frame.start.line as usize).checked_sub(2)?;
+        let line = source.lines().nth(index)?;
+        Some(format!("line {}: {:.200}", index + 1, line.trim()))
     });
     let message = match (exception.message().filter(|message| !message.is_empty()), place) {
         (Some(message), Some(place)) => format!("{message} ({place})"),

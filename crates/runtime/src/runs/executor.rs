@@ -107,7 +107,6 @@ async fn execute(
         runtime: &runtime,
         journal: &journal,
         owner: thread.owner(),
-        workflow_id: run.workflow_id.clone(),
         stored: watch::Sender::new(0),
         slice_began: 0.into(),
         calls: call_slots(plan.settings.max_concurrency),

@@ -7,10 +7,10 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, poll_fn};
 use parking_lot::Mutex;
 use superstep_engine::{Host, Journal, Permit, Seq};
-use superstep_nodes::{Connection, connection_name};
+use superstep_nodes::connection_name;
 use superstep_store::Owner;
 use superstep_workflow::call::{Call, Delta};
-use superstep_workflow::{Failure, Text, Value};
+use superstep_workflow::{Failure, Value};
 use tokio::sync::{Semaphore, watch};
 
 use crate::{Runtime, clock};
@@ -26,7 +26,6 @@ pub(super) struct RunHost<'a> {
     pub(super) journal: &'a Mutex<Journal>,
     /// A run acts as its thread's owner, whoever started it.
     pub(super) owner: Owner,
-    pub(super) workflow_id: Text,
     /// The position up to which events have been dealt with.
     pub(super) stored: watch::Sender<Seq>,
     pub(super) slice_began: AtomicI64,
@@ -57,9 +56,12 @@ impl RunHost<'_> {
         key: &str,
         on_delta: &(dyn Fn(Delta) + Send + Sync),
     ) -> Result<Value, Failure> {
-        let _ = (&self.owner, &self.workflow_id);
-        let connection = connection_name(call).and_then(Connection::from_env);
-        self.runtime.outside.call(call, connection.as_ref(), key, on_delta).await
+        let connection = match (call, connection_name(call)) {
+            (Call::Store(call), _) => return Box::pin(self.runtime.call_store(&self.owner, call)).await,
+            (_, Some(name)) => self.runtime.connection(name).await?,
+            (_, None) => None,
+        };
+        self.runtime.outside.call(call, connection.as_deref(), key, on_delta).await
     }
 }
 

@@ -17,6 +17,7 @@ const TRUSTED_FOR: Duration = Duration::from_millis(500);
 pub struct Catalog {
     epoch: i64,
     entries: BTreeMap<Text, Arc<Entry>>,
+    pub(crate) connections: crate::connections::Connections,
     /// By their tokens' hashes.
     pub(crate) callers: Cache<Vec<u8>, Arc<Caller>>,
     earlier: Cache<(Text, Arc<Versions>), Arc<Program>>,
@@ -90,6 +91,7 @@ impl Runtime {
     }
 
     async fn load_catalog(&self, epoch: i64, old: Option<Arc<Catalog>>) -> Result<Catalog> {
+        let connections = self.load_connections().await?;
         let mut loaded = BTreeMap::new();
         for row in workflows::list(&self.database).await? {
             let known =
@@ -104,7 +106,13 @@ impl Runtime {
         let entries = loaded.values().cloned().map(|(row, source, workflow)| {
             (row.id.clone(), Arc::new(Entry { program: Program::link(&row.id, &find), row, source, workflow }))
         });
-        Ok(Catalog { epoch, entries: entries.collect(), callers: Cache::new(10_000), earlier: Cache::new(256) })
+        Ok(Catalog {
+            epoch,
+            entries: entries.collect(),
+            connections,
+            callers: Cache::new(10_000),
+            earlier: Cache::new(256),
+        })
     }
 
     /// A version's text, and the workflow in it.

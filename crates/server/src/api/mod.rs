@@ -1,10 +1,15 @@
 //! Superstep's own API, at `/api`.
 
+mod connections;
 mod documents;
 mod end_users;
 
 use crate::Routes;
 
 pub(crate) fn routes() -> Routes {
-    Routes::new().merge(documents::routes()).merge(end_users::routes()).merge(crate::lg::webhook::routes())
+    Routes::new()
+        .merge(connections::routes())
+        .merge(documents::routes())
+        .merge(end_users::routes())
+        .merge(crate::lg::webhook::routes())
 }

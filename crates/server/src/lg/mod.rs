@@ -11,6 +11,7 @@ mod runs;
 pub(crate) mod shapes;
 mod snapshot;
 mod state;
+mod store;
 mod stream;
 mod system;
 mod thread_search;
@@ -29,6 +30,7 @@ pub(crate) fn routes() -> Routes {
         state::routes(),
         runs::routes(),
         run_control::routes(),
+        store::routes(),
         stream::routes(),
         crons::routes(),
         protocol::routes(),

@@ -1,6 +1,9 @@
 pub mod check;
+pub mod connection;
 pub mod import;
 pub mod run;
 pub mod serve;
+pub mod store;
+pub mod test;
 pub mod token;
 pub mod user;

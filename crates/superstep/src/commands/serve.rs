@@ -9,7 +9,7 @@ use superstep_runtime::{Holder, Runtime, Settings};
 use superstep_server::ServerHooks;
 use tokio::net::TcpListener;
 
-use crate::settings::{Outbound, Storage, listed};
+use crate::settings::{Embeddings, Outbound, Storage, listed};
 
 const EXAMPLE: &str = include_str!("../../example.yaml");
 /// How long responses that are still being sent get once the runs have been handed over.
@@ -28,6 +28,8 @@ pub struct Serve {
     cors_origins: Vec<String>,
     #[command(flatten)]
     outbound: Outbound,
+    #[command(flatten)]
+    embeddings: Embeddings,
     /// On PostgreSQL, how long after a server's last sign of life others take its runs over
     #[arg(long, env = "STUDIO_LEASE_SECONDS", default_value_t = 10, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
     lease_seconds: u64,
@@ -38,8 +40,13 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self) -> Result<()> {
         let lease = Duration::from_secs(self.lease_seconds);
-        let runtime =
-            Runtime::open(Settings { allow_hosts: self.outbound.hosts(), lease, ..self.storage.settings()? }).await?;
+        let runtime = Runtime::open(Settings {
+            allow_hosts: self.outbound.hosts(),
+            embedding_model: self.embeddings.model()?,
+            lease,
+            ..self.storage.settings()?
+        })
+        .await?;
         runtime.database.claim_for_server()?;
         let router = superstep_server::router(
             runtime.clone(),
