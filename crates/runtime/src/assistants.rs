@@ -94,7 +94,7 @@ impl Runtime {
             && caller.may_edit(workflow)
         {
             let entry = self.entry(caller, workflow).await?;
-            let pinned = Arc::new([(entry.row.id.clone(), version)].into());
+            let pinned = Box::pin(self.pin(caller, &entry, version)).await?;
             return Ok(Assistant { id: id.into(), version, pinned, ..Assistant::of_workflow(&entry) });
         } else if id.parse::<Uuid>().is_ok() && self.catalog().await?.get(id).is_none() {
             return Box::pin(self.stored_assistant(caller, id)).await.map(Assistant::from);

@@ -11,15 +11,19 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Code {
     AssistantExists,
     AssistantNotFound,
+    AuthInvalidCredentials,
     AuthRequired,
     AuthTokenInvalid,
     CheckpointNotFound,
     ConnectionNotFound,
     CronNotFound,
+    CrossSiteRequest,
     DatabaseUnavailable,
     EmbeddingFailed,
     InternalError,
     InvalidUpdate,
+    LastAdmin,
+    LinkInvalid,
     MethodNotAllowed,
     NotFound,
     PayloadTooLarge,
@@ -39,8 +43,11 @@ pub enum Code {
     ValidationError,
     VersionConflict,
     VersionNotFound,
+    WorkflowExists,
+    WorkflowInUse,
     WorkflowInvalid,
     WorkflowNotFound,
+    WrongPassword,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -32,8 +32,11 @@ use tokio::sync::{Notify, watch};
 use uuid::Uuid;
 
 pub use access::caller::Caller;
+pub use access::links::{Acceptance, IssuedLink};
+pub use access::sessions::{SESSION_LIFE, SignedIn};
+pub use access::shares::Right;
 pub use access::tokens::{Holder, IssuedToken};
-pub use access::users::hash_password;
+pub use access::users::{UserChange, normalise_email};
 pub use assistants::{Assistant, AssistantChange};
 pub use connections::NamedConnection;
 pub use crons::{CronChange, NewCron};
@@ -47,6 +50,8 @@ pub use testing::{TestResult, run_tests};
 pub use threads::history::HistoryQuery;
 pub use threads::{NewThread, ThreadChange, Ttl};
 pub use workflows::catalog::{Catalog, Entry};
+pub use workflows::editing::Save;
+pub use workflows::history::PastRun;
 pub use workflows::import::{Imported, check_together};
 
 #[derive(Clone)]
@@ -57,6 +62,8 @@ pub struct Settings {
     pub allow_hosts: Vec<String>,
     /// `connection:name` of the model for searching the store by meaning.
     pub embedding_model: Option<String>,
+    /// The origin at which people reach the server, without a slash at its end.
+    pub public_url: String,
     /// How long after a server's last sign of life its runs are taken over.
     pub lease: Duration,
 }
@@ -109,6 +116,10 @@ impl Runtime {
     pub fn derive_secret(&self, purpose: &str) -> [u8; 32] {
         let mac = Hmac::<Sha256>::new_from_slice(self.settings.secret_key.as_bytes()).expect("HMAC takes any key");
         mac.chain_update(purpose).finalize().into_bytes().into()
+    }
+
+    pub fn public_url(&self) -> &str {
+        &self.settings.public_url
     }
 
     /// Resolves once the server is shutting down.

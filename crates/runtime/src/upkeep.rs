@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::future::join_all;
-use superstep_store::{items, servers, tokens};
+use superstep_store::{items, links, servers, tokens};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep};
 
@@ -30,10 +30,12 @@ impl Runtime {
                 .write([
                     items::delete_expired(clock::now()),
                     tokens::forget_expired(clock::now()),
+                    links::forget_expired(clock::now()),
                     servers::forget_expired(clock::now()),
                 ])
                 .await?)
         });
+        self.every("deleted workflows", 5 * SECOND, |runtime| async move { runtime.finish_deletions().await });
         let crons = hooks.clone();
         self.every("crons", SECOND / 2, move |runtime| {
             let hooks = crons.clone();

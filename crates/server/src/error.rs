@@ -42,8 +42,8 @@ impl ApiError {
         use Code::*;
         match self.0.code {
             InvalidUpdate => StatusCode::BAD_REQUEST,
-            AuthRequired | AuthTokenInvalid => StatusCode::UNAUTHORIZED,
-            PermissionDenied => StatusCode::FORBIDDEN,
+            AuthInvalidCredentials | AuthRequired | AuthTokenInvalid => StatusCode::UNAUTHORIZED,
+            CrossSiteRequest | PermissionDenied | WrongPassword => StatusCode::FORBIDDEN,
             AssistantNotFound | CheckpointNotFound | CronNotFound | NotFound | RunNotFound => StatusCode::NOT_FOUND,
             ThreadNotFound | TokenNotFound | UserNotFound | VersionNotFound | WorkflowNotFound => StatusCode::NOT_FOUND,
             ConnectionNotFound => StatusCode::NOT_FOUND,
@@ -51,6 +51,8 @@ impl ApiError {
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             AssistantExists | RunNotFinished | ThreadBusy | ThreadExists => StatusCode::CONFLICT,
             ThreadWorkflowMismatch | UserExists | VersionConflict => StatusCode::CONFLICT,
+            LastAdmin | WorkflowExists | WorkflowInUse => StatusCode::CONFLICT,
+            LinkInvalid => StatusCode::GONE,
             PayloadTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ValidationError | WorkflowInvalid => StatusCode::UNPROCESSABLE_ENTITY,
             RateLimited | StreamTooSlow => StatusCode::TOO_MANY_REQUESTS,
@@ -74,10 +76,10 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let status = self.status();
+        let (status, wait) = (self.status(), self.0.details["retry_after_seconds"].as_i64().unwrap_or(1));
         let mut response = (status, Json(ErrorEnvelope { error: self.into_body() })).into_response();
         if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
-            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(wait));
         }
         response
     }

@@ -4,10 +4,12 @@ mod api;
 mod auth;
 mod cors;
 mod error;
+mod guesses;
 mod hooks;
 mod json;
 mod lg;
 mod openapi;
+mod studio;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -35,6 +37,7 @@ pub struct Settings {
 #[derive(Clone)]
 struct App {
     runtime: Arc<Runtime>,
+    guesses: Arc<guesses::Counters>,
 }
 
 impl Deref for App {
@@ -52,14 +55,13 @@ fn routes() -> Routes {
 }
 
 pub fn router(runtime: Arc<Runtime>, settings: &Settings) -> Result<Router, Error> {
-    let unknown = async |uri: Uri| ApiError(Error::missing(Code::NotFound, "route", uri.path()));
     let wrong_method = async |method: Method, uri: Uri| {
         ApiError(Error::new(Code::MethodNotAllowed, format!("`{}` does not take {method}", uri.path())))
     };
     let router = Router::from(routes())
-        .fallback(unknown)
+        .fallback(studio::serve)
         .method_not_allowed_fallback(wrong_method)
         .layer(CatchPanicLayer::custom(|_| ApiError(Error::internal("a handler panicked")).into_response()))
-        .with_state(App { runtime });
+        .with_state(App { runtime, guesses: Arc::default() });
     Ok(if settings.cors_origins.is_empty() { router } else { router.layer(cors::layer(&settings.cors_origins)?) })
 }

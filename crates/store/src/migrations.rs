@@ -13,6 +13,7 @@ const MIGRATIONS: &[(&str, &str)] = migrations! {
     "initial",
     "connections",
     "items",
+    "studio",
 };
 
 pub(crate) const CREATE_TABLE: &str = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)";

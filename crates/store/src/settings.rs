@@ -23,3 +23,8 @@ pub async fn epoch(database: &Database) -> Result<i64> {
 pub fn next_epoch() -> Statement {
     sql!("UPDATE epoch SET number = number + 1")
 }
+
+/// A guard that holds if the epoch is still `from`, and then adds `step` to it.
+pub fn move_epoch(from: i64, step: i64) -> Statement {
+    sql!("UPDATE epoch SET number = ?2 WHERE number = ?1", from, from + step)
+}

@@ -20,6 +20,9 @@ row! {
         pub parent_id: Option<Uuid>,
         pub created_at: Micros,
         pub expires_at: Option<Micros>,
+        /// It is in a browser's cookie.
+        pub is_session: bool,
+        pub last_used_at: Option<Micros>,
     }
 }
 
@@ -30,7 +33,20 @@ pub async fn by_hash(database: &Database, hash: &[u8]) -> Result<Option<Token>> 
 
 /// The users' and the workflows' own tokens, oldest first.
 pub async fn list(database: &Database) -> Result<Vec<Token>> {
-    database.all(sql!(Token::select("WHERE parent_id IS NULL ORDER BY created_at"))).await
+    database.all(sql!(Token::select("WHERE parent_id IS NULL AND is_session = 0 ORDER BY created_at"))).await
+}
+
+/// One of those that [`list`] gives.
+pub async fn get(database: &Database, id: Uuid) -> Result<Option<Token>> {
+    database.one(sql!(Token::select("WHERE id = ?1 AND parent_id IS NULL AND is_session = 0"), id)).await
+}
+
+pub fn mark_used(id: Uuid, now: Micros) -> Statement {
+    sql!("UPDATE tokens SET last_used_at = ?2 WHERE id = ?1", id, now)
+}
+
+pub fn end_sessions(user: Uuid, but: Option<Uuid>) -> Statement {
+    sql!("DELETE FROM tokens WHERE user_id = ?1 AND is_session = 1 AND id <> ?2", user, but.unwrap_or_default())
 }
 
 pub fn delete(id: Uuid) -> Statement {

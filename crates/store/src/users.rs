@@ -42,6 +42,21 @@ row! {
     }
 }
 
+impl User {
+    pub fn is_active_admin(&self) -> bool {
+        self.role == Role::Admin && !self.disabled
+    }
+
+    pub fn can_sign_in(&self) -> bool {
+        self.password_hash.is_some() && !self.disabled
+    }
+}
+
+pub async fn an_admin_can_sign_in(database: &Database) -> Result<bool> {
+    let admins = User::select("WHERE role = 'admin' AND disabled = 0 AND password_hash IS NOT NULL LIMIT 1");
+    Ok(database.one::<User>(sql!(admins)).await?.is_some())
+}
+
 pub async fn get(database: &Database, id: Uuid) -> Result<Option<User>> {
     database.one(sql!(User::select("WHERE id = ?1"), id)).await
 }
@@ -61,6 +76,10 @@ pub fn update(user: &User) -> Statement {
 
 pub async fn shares_of(database: &Database, user: Uuid) -> Result<Vec<Share>> {
     database.few(sql!(Share::select("WHERE user_id = ?1"), user)).await
+}
+
+pub async fn shares_in(database: &Database, workflow: &str) -> Result<Vec<Share>> {
+    database.all(sql!(Share::select("WHERE workflow_id = ?1"), workflow)).await
 }
 
 /// Shares the workflow, or with no access stops sharing it.

@@ -3,7 +3,7 @@
 use superstep_workflow::Text;
 use uuid::Uuid;
 
-use crate::{Database, Micros, Result, Statement};
+use crate::{Database, Json, Micros, Result, Statement};
 
 row! {
     pub struct Workflow in "workflows" {
@@ -20,16 +20,29 @@ row! {
 row! {
     pub struct Version in "workflow_versions" {
         pub workflow_id: Text,
+        /// Negative for a draft.
         pub version: i64,
         /// UTF-8.
         pub source: Vec<u8>,
         pub author_id: Option<Uuid>,
         pub created_at: Micros,
+        pub note: Option<Json<Text>>,
+        /// A draft that has not been used.
+        pub disposable: bool,
+    }
+}
+
+row! {
+    pub struct VersionInfo in "workflow_versions" {
+        pub version: i64,
+        pub author_id: Option<Uuid>,
+        pub created_at: Micros,
+        pub note: Option<Json<Text>>,
     }
 }
 
 pub async fn list(database: &Database) -> Result<Vec<Workflow>> {
-    database.all(sql!(Workflow::select("ORDER BY id"))).await
+    database.all(sql!(Workflow::select("WHERE deleted_at IS NULL ORDER BY id"))).await
 }
 
 pub async fn version(database: &Database, id: &str, version: i64) -> Result<Option<Version>> {
@@ -43,4 +56,31 @@ pub fn save(version: &Version) -> [Statement; 2] {
     let mut upsert = Workflow { id, owner_id, version: version.version, created_at: now, updated_at: now }.insert();
     upsert.push(" ON CONFLICT (id) DO UPDATE SET version = excluded.version, updated_at = excluded.updated_at", &[]);
     [version.insert(), upsert]
+}
+
+/// The saved versions below `before`, newest first.
+pub async fn versions(database: &Database, id: &str, before: i64, limit: i64) -> Result<Vec<VersionInfo>> {
+    let saved = "WHERE workflow_id = ?1 AND version > 0 AND version < ?2 ORDER BY version DESC LIMIT ?3";
+    database.all(sql!(VersionInfo::select(saved), id, before, limit)).await
+}
+
+/// Stores a draft, and of its author's disposable ones keeps only the `most` newest.
+pub fn save_draft(draft: &Version, most: i64) -> [Statement; 2] {
+    let mut upsert = draft.insert();
+    upsert.push(
+        " ON CONFLICT (workflow_id, version) DO UPDATE SET author_id = excluded.author_id, created_at = excluded.created_at
+          WHERE workflow_versions.disposable = 1",
+        &[],
+    );
+    let own = "FROM workflow_versions WHERE workflow_id = ?1 AND version < 0 AND disposable = 1 AND author_id = ?2";
+    let older = format!("DELETE {own} AND version NOT IN (SELECT version {own} ORDER BY created_at DESC LIMIT ?3)");
+    [upsert, sql!(older, draft.workflow_id, draft.author_id, most)]
+}
+
+pub fn keep_draft(id: &str, version: i64) -> Statement {
+    sql!(
+        "UPDATE workflow_versions SET disposable = 0 WHERE workflow_id = ?1 AND version = ?2 AND disposable = 1",
+        id,
+        version
+    )
 }

@@ -68,7 +68,14 @@ pub fn new_secret_key() -> String {
 }
 
 pub fn settings(location: Location, secret_key: String) -> Settings {
-    Settings { location, secret_key, allow_hosts: Vec::new(), embedding_model: None, lease: Duration::from_secs(10) }
+    Settings {
+        location,
+        secret_key,
+        allow_hosts: Vec::new(),
+        embedding_model: None,
+        public_url: "http://127.0.0.1:8000".into(),
+        lease: Duration::from_secs(10),
+    }
 }
 
 impl Storage {

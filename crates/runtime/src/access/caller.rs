@@ -90,6 +90,20 @@ impl Caller {
         Ok(())
     }
 
+    /// The user behind a session or a personal token.
+    pub fn person(&self) -> Result<&User> {
+        self.user.as_ref().ok_or_else(|| Error::denied("this takes a user's session or personal token"))
+    }
+
+    /// Refuses workflows' and end users' tokens, and users below `least`.
+    pub fn require_role(&self, least: Role, what: &str) -> Result<()> {
+        match &self.user {
+            Some(user) if user.role < least => Err(Error::denied(format!("{}s cannot {what}", user.role.as_str()))),
+            None if !self.is_admin() => Err(Error::denied(format!("a workflow's token cannot {what}"))),
+            _ => Ok(()),
+        }
+    }
+
     /// An end user's token is in a browser that anyone may control.
     pub fn refuse_end_user(&self, what: &str) -> Result<()> {
         if self.kind == CallerKind::EndUser {

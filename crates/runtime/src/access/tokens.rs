@@ -5,20 +5,40 @@ use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use sha2::{Digest, Sha256};
-use superstep_store::Json;
 use superstep_store::runs::CallerKind;
 use superstep_store::tokens::{self, Token};
+use superstep_store::users::Role;
+use superstep_store::{Json, Micros, Unit};
 use superstep_workflow::Text;
 use uuid::Uuid;
 
-use crate::{Caller, Code, Error, Result, Runtime, clock};
+use super::users::checked_name;
+use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, clock};
 
 const LONGEST_END_USER_LIFE: Duration = Duration::from_secs(86_400);
+/// A token's use is noted at most this often.
+const USE_NOTED_EVERY: Micros = 60 * clock::SECOND;
 
 /// Whom a token stands for.
+#[derive(PartialEq)]
 pub enum Holder {
     User(Uuid),
     Workflow(Text),
+}
+
+impl Holder {
+    fn of(token: &Token) -> Self {
+        token.user_id.map_or_else(|| Self::Workflow(token.workflow_id.clone().unwrap_or_default()), Self::User)
+    }
+
+    /// A user's tokens are managed by them and by admins, and a workflow's by its editors.
+    fn require_manager(&self, caller: &Caller, catalog: &Catalog) -> Result<()> {
+        match self {
+            Self::User(id) if caller.owner.user_id() == Some(*id) => Ok(()),
+            Self::User(_) => caller.require_role(Role::Admin, "manage other users' tokens"),
+            Self::Workflow(id) => catalog.workflow(caller, id, Right::Edit).map(drop),
+        }
+    }
 }
 
 pub struct IssuedToken {
@@ -42,9 +62,16 @@ impl IssuedToken {
             parent_id: None,
             created_at: clock::tick(),
             expires_at: None,
+            is_session: false,
+            last_used_at: None,
         };
         Self { token, secret }
     }
+}
+
+/// Nobody lists sessions and end users' tokens, so their use is of no interest.
+fn use_is_noted(token: &Token, now: Micros) -> bool {
+    token.is_session || token.parent_id.is_some() || token.last_used_at.is_some_and(|time| now - time < USE_NOTED_EVERY)
 }
 
 impl Runtime {
@@ -62,8 +89,9 @@ impl Runtime {
 
     async fn caller_of_hash(&self, hash: &[u8]) -> Result<Arc<Caller>> {
         let invalid = || Error::new(Code::AuthTokenInvalid, "the token is unknown, revoked or expired");
-        let catalog = self.catalog().await?;
-        let caller = match catalog.callers.get(hash) {
+        let (catalog, now) = (self.catalog().await?, clock::now());
+        let noted = |caller: &Arc<Caller>| caller.token.as_ref().is_some_and(|token| use_is_noted(token, now));
+        let caller = match catalog.callers.get(hash).filter(noted) {
             Some(caller) => caller,
             None => {
                 let caller = Arc::new(Box::pin(self.load_caller(hash)).await?.ok_or_else(invalid)?);
@@ -72,32 +100,48 @@ impl Runtime {
             }
         };
         let expires_at = caller.token.as_ref().and_then(|token| token.expires_at);
-        if expires_at.is_some_and(|time| time <= clock::now()) { Err(invalid()) } else { Ok(caller) }
+        if expires_at.is_some_and(|time| time <= now) { Err(invalid()) } else { Ok(caller) }
     }
 
     async fn load_caller(&self, hash: &[u8]) -> Result<Option<Caller>> {
-        let Some(token) = tokens::by_hash(&self.database, hash).await? else { return Ok(None) };
+        let Some(mut token) = tokens::by_hash(&self.database, hash).await? else { return Ok(None) };
         let mut caller = match (token.user_id, &token.workflow_id) {
             (Some(user), _) => self.caller_of_user(user).await?,
             (None, workflow) => {
                 workflow.as_ref().map(|id| Caller::of_workflow(id, token.name.0.clone(), token.end_user.clone()))
             }
         };
+        if caller.is_some() && !use_is_noted(&token, clock::now()) {
+            // The request does not wait for this.
+            drop(
+                self.database
+                    .commit(Unit::new([tokens::mark_used(token.id, *token.last_used_at.insert(clock::now()))])),
+            );
+        }
         caller.iter_mut().for_each(|caller| caller.token = Some(token.clone()));
         Ok(caller)
     }
 
-    /// The caller must have checked the right to do this.
-    pub async fn create_token(&self, holder: Holder, name: &str) -> Result<IssuedToken> {
-        let mut issued = IssuedToken::new(if matches!(holder, Holder::User(_)) { "pat" } else { "wft" }, name);
+    /// Oldest first.
+    pub async fn tokens(&self, caller: &Caller, holder: &Holder) -> Result<Vec<Token>> {
+        holder.require_manager(caller, &*self.refresh().await?)?;
+        Ok(tokens::list(&self.database).await?.into_iter().filter(|token| Holder::of(token) == *holder).collect())
+    }
+
+    pub async fn create_token(&self, caller: &Caller, holder: &Holder, name: &str) -> Result<IssuedToken> {
+        let mut issued = IssuedToken::new(if matches!(holder, Holder::User(_)) { "pat" } else { "wft" }, "");
+        issued.token.name = checked_name(name)?;
         match holder {
-            Holder::User(id) => issued.token.user_id = Some(id),
-            Holder::Workflow(id) => {
-                issued.token.workflow_id = Some(self.entry(&Caller::operator(), &id).await?.row.id.clone())
+            Holder::User(id) => issued.token.user_id = Some(*id),
+            Holder::Workflow(id) => issued.token.workflow_id = Some(id.clone()),
+        }
+        loop {
+            let catalog = self.refresh().await?;
+            holder.require_manager(caller, &catalog)?;
+            if self.database.commit(catalog.if_current().and([issued.token.insert()])).await? {
+                return Ok(issued);
             }
         }
-        self.database.write([issued.token.insert()]).await?;
-        Ok(issued)
     }
 
     /// A short-lived token for one of the users of a backend that holds a workflow's token.
@@ -121,9 +165,13 @@ impl Runtime {
         Ok(IssuedToken { token, secret })
     }
 
-    /// The caller must have checked the right to do this.
-    pub async fn revoke_token(&self, id: Uuid) -> Result<()> {
-        let revoked = self.commit_and_refresh(superstep_store::Unit::guarded(tokens::delete(id))).await?;
-        if revoked { Ok(()) } else { Err(Error::missing(Code::TokenNotFound, "token", id)) }
+    /// Takes along the end users' tokens that it made.
+    pub async fn revoke_token(&self, caller: &Caller, id: Uuid) -> Result<()> {
+        caller.require_role(Role::Viewer, "revoke tokens")?;
+        let catalog = self.refresh().await?;
+        let managed = |token: &Token| Holder::of(token).require_manager(caller, &catalog).is_ok();
+        let token = tokens::get(&self.database, id).await?.filter(managed);
+        let token = token.ok_or_else(|| Error::missing(Code::TokenNotFound, "token", id))?;
+        self.commit_and_refresh(Unit::new([tokens::delete(token.id)])).await.map(drop)
     }
 }

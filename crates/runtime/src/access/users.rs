@@ -1,54 +1,168 @@
-//! Users and shares. Whoever calls these must have checked the right to.
+//! Users: added and changed by admins, and by themselves.
 
-use argon2::{Argon2, PasswordHasher};
-use superstep_store::users::{self, Access, Role, User};
-use superstep_store::{Json, Unit};
+use superstep_store::users::{self, Role, User};
+use superstep_store::{Json, Statement, Unit, links, tokens};
+use superstep_workflow::Text;
 use uuid::Uuid;
 
+use super::passwords;
 use crate::{Caller, Code, Error, Result, Runtime, clock};
 
-pub async fn hash_password(password: String) -> Result<String> {
-    if !(8..=1024).contains(&password.chars().count()) {
-        return Err(Error::invalid("a password has 8 to 1024 characters"));
-    }
-    let hash = move || Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string());
-    tokio::task::spawn_blocking(hash).await.map_err(Error::internal)?.map_err(Error::internal)
+#[derive(Default)]
+pub struct UserChange {
+    pub name: Option<String>,
+    pub role: Option<Role>,
+    pub disabled: Option<bool>,
+    pub password: Option<String>,
 }
 
-fn normalise(email: &str) -> String {
+pub fn normalise_email(email: &str) -> String {
     email.trim().to_lowercase()
 }
 
+/// The name of a person or of a token.
+pub(super) fn checked_name(name: &str) -> Result<Json<Text>> {
+    if name.chars().count() > 200 {
+        return Err(Error::invalid("a name has at most 200 characters"));
+    }
+    Ok(Json(name.trim().into()))
+}
+
+pub(super) fn new_user(email: &str, name: &str, role: Role) -> Result<User> {
+    let email = normalise_email(email);
+    let parts = email.split_once('@').filter(|(local, domain)| !local.is_empty() && !domain.is_empty());
+    if email.len() > 254 {
+        return Err(Error::invalid("an email address has at most 254 bytes"));
+    } else if parts.is_none() || email.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        return Err(Error::invalid(format!("`{email}` is not an email address")));
+    }
+    let (id, name, created_at) = (Uuid::new_v4(), checked_name(name)?, clock::tick());
+    Ok(User { id, email: email.into(), name, role, password_hash: None, disabled: false, created_at })
+}
+
+pub(super) fn exists(user: &User) -> Error {
+    Error::new(Code::UserExists, format!("there is already a user `{}`", user.email))
+}
+
+/// Stores `user` with a new password, or none, and ends what would let anyone in without it.
+pub(super) fn lock_out(user: &User, kept_session: Option<Uuid>) -> Vec<Statement> {
+    let mut statements =
+        vec![users::update(user), tokens::end_sessions(user.id, kept_session), links::delete_of(user.id)];
+    statements.extend((user.is_active_admin() && user.can_sign_in()).then(links::delete_setups));
+    statements
+}
+
 impl Runtime {
-    /// Without a password's hash the user cannot sign in, but can hold tokens.
-    pub async fn add_user(&self, email: &str, name: &str, role: Role, password_hash: Option<String>) -> Result<User> {
-        let email = normalise(email);
-        let parts = email.split_once('@').filter(|(local, domain)| !local.is_empty() && !domain.is_empty());
-        if parts.is_none() || email.len() > 254 || email.contains(|c: char| c.is_whitespace() || c.is_control()) {
-            return Err(Error::invalid(format!("`{email}` is not an email address")));
-        }
-        let (id, name, created_at) = (Uuid::new_v4(), Json(name.into()), clock::tick());
-        let user = User { id, email: email.into(), name, role, password_hash, disabled: false, created_at };
-        let added = self.database.commit(Unit::guarded(user.insert_if_new())).await?;
-        if added {
-            Ok(user)
-        } else {
-            Err(Error::new(Code::UserExists, format!("there is already a user `{}`", user.email)))
-        }
+    pub async fn users(&self, caller: &Caller) -> Result<Vec<User>> {
+        caller.require_role(Role::Admin, "list users")?;
+        Ok(users::list(&self.database).await?)
+    }
+
+    /// Those with whom a workflow can be shared, or whom it can ask.
+    pub async fn people(&self, caller: &Caller) -> Result<Vec<User>> {
+        caller.require_role(Role::Editor, "list people")?;
+        Ok(users::list(&self.database).await?.into_iter().filter(|user| !user.disabled).collect())
+    }
+
+    pub(crate) async fn user(&self, id: Uuid) -> Result<User> {
+        users::get(&self.database, id).await?.ok_or_else(|| Error::missing(Code::UserNotFound, "user", id))
     }
 
     pub async fn user_by_email(&self, email: &str) -> Result<User> {
-        let user = users::by_email(&self.database, &normalise(email)).await?;
+        let user = users::by_email(&self.database, &normalise_email(email)).await?;
         user.ok_or_else(|| Error::missing(Code::UserNotFound, "user", email))
     }
 
-    pub async fn update_user(&self, user: &User) -> Result<()> {
-        self.commit_and_refresh(Unit::new([users::update(user)])).await.map(drop)
+    /// Without a password the user cannot sign in, but can hold tokens.
+    pub async fn add_user(
+        &self,
+        caller: &Caller,
+        email: &str,
+        name: &str,
+        role: Role,
+        password: Option<&str>,
+    ) -> Result<User> {
+        caller.require_role(Role::Admin, "add users")?;
+        let mut user = new_user(email, name, role)?;
+        if let Some(password) = password {
+            user.password_hash = Some(passwords::hash(password).await?);
+        }
+        let added = self.database.commit(Unit::guarded(user.insert_if_new())).await?;
+        if added { Ok(user) } else { Err(exists(&user)) }
     }
 
-    /// With no access, stops sharing.
-    pub async fn share(&self, workflow: &str, user: Uuid, access: Option<Access>) -> Result<()> {
-        let workflow = self.entry(&Caller::operator(), workflow).await?.row.id.clone();
-        self.commit_and_refresh(Unit::new([users::share(user, workflow, access)])).await.map(drop)
+    pub async fn change_user(&self, caller: &Caller, id: Uuid, change: &UserChange) -> Result<User> {
+        caller.require_role(Role::Admin, "change users")?;
+        self.apply_to_user(caller, id, change, None).await
     }
+
+    /// A new password takes the current one, and ends the user's other sessions.
+    pub async fn change_own_account(
+        &self,
+        caller: &Caller,
+        name: Option<String>,
+        current_password: &str,
+        password: Option<String>,
+    ) -> Result<User> {
+        let user = caller.person()?;
+        let proven = password.as_ref().map(|_| user);
+        if proven.is_some() && !passwords::matches(current_password, user.password_hash.clone()).await? {
+            return Err(wrong_password());
+        }
+        self.apply_to_user(caller, user.id, &UserChange { name, password, ..UserChange::default() }, proven).await
+    }
+
+    /// `proven` is the user as they were when they gave their password.
+    async fn apply_to_user(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        change: &UserChange,
+        proven: Option<&User>,
+    ) -> Result<User> {
+        let name = change.name.as_deref().map(checked_name).transpose()?;
+        let password_hash = match &change.password {
+            Some(password) => Some(passwords::hash(password).await?),
+            None => None,
+        };
+        loop {
+            let (catalog, old) = (self.refresh().await?, self.user(id).await?);
+            if proven.is_some_and(|proven| proven.password_hash != old.password_hash) {
+                return Err(wrong_password());
+            }
+            let new = User {
+                name: name.clone().unwrap_or(old.name.clone()),
+                role: change.role.unwrap_or(old.role),
+                disabled: change.disabled.unwrap_or(old.disabled),
+                password_hash: password_hash.clone().or(old.password_hash.clone()),
+                ..old.clone()
+            };
+            // The operator can always make another.
+            if old.is_active_admin() && !new.is_active_admin() && caller.user.is_some() {
+                self.require_another_admin(&old).await?;
+            }
+            let statements = if new.disabled || password_hash.is_some() {
+                lock_out(&new, proven.and(caller.token.as_ref()).map(|token| token.id))
+            } else {
+                vec![users::update(&new)]
+            };
+            if self.commit_on(&catalog, statements).await? {
+                return Ok(new);
+            }
+        }
+    }
+
+    async fn require_another_admin(&self, leaving: &User) -> Result<()> {
+        let takes_over = |user: &User| {
+            user.id != leaving.id && user.is_active_admin() && user.can_sign_in() >= leaving.can_sign_in()
+        };
+        if users::list(&self.database).await?.iter().any(takes_over) {
+            return Ok(());
+        }
+        Err(Error::new(Code::LastAdmin, "this is the last admin who can sign in; make another one first"))
+    }
+}
+
+fn wrong_password() -> Error {
+    Error::new(Code::WrongPassword, "the current password is wrong")
 }

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use quick_cache::sync::Cache;
-use superstep_store::{Unit, settings, workflows};
+use superstep_store::{Statement, Unit, settings, workflows};
 use superstep_workflow::{Program, Text, Versions, Workflow};
 
 use crate::{Caller, Code, Error, Result, Runtime};
 
 /// How long the catalog is used without a look at the epoch.
-const TRUSTED_FOR: Duration = Duration::from_millis(500);
+pub(super) const TRUSTED_FOR: Duration = Duration::from_millis(500);
 
 pub struct Catalog {
     epoch: i64,
@@ -45,6 +45,11 @@ impl Catalog {
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.entries.values()
     }
+
+    /// A unit that holds if the catalog is up to date, for rows that no server has cached.
+    pub(crate) fn if_current(&self) -> Unit {
+        Unit::guarded(settings::move_epoch(self.epoch, 0))
+    }
 }
 
 impl Entry {
@@ -70,6 +75,17 @@ impl Runtime {
     /// Commits a change to workflows, users, shares or tokens. It holds here at once, and elsewhere within a second.
     pub async fn commit_and_refresh(&self, unit: Unit) -> Result<bool> {
         let held = self.database.commit(unit.and([settings::next_epoch()])).await?;
+        self.refresh().await?;
+        Ok(held)
+    }
+
+    /// As [`Self::commit_and_refresh`], for a change that was decided on `catalog`. Gives false if that is out of date.
+    pub(crate) async fn commit_on(
+        &self,
+        catalog: &Catalog,
+        change: impl IntoIterator<Item = Statement>,
+    ) -> Result<bool> {
+        let held = self.database.commit(Unit::guarded(settings::move_epoch(catalog.epoch, 1)).and(change)).await?;
         self.refresh().await?;
         Ok(held)
     }

@@ -43,11 +43,12 @@ impl Runtime {
     pub async fn import(&self, sources: &BTreeMap<Text, String>) -> Result<Vec<Imported>> {
         let (catalog, mut unit, mut imported) = (self.refresh().await?, Unit::default(), Vec::new());
         for (id, source) in sources {
+            self.require_not_withdrawn(id).await?;
             let latest = catalog.get(id);
             let changed = latest.is_none_or(|latest| *latest.source != **source);
             let version = latest.map_or(0, |latest| latest.row.version) + i64::from(changed);
             if changed {
-                unit = unit.and(workflows::save(&operators_version(id, version, source)));
+                unit = unit.and(workflows::save(&new_version(id, version, source)));
             }
             imported.push(Imported { id: id.clone(), version, changed });
         }
@@ -59,17 +60,19 @@ impl Runtime {
     pub async fn install_if_new(&self, id: &str, source: &str) -> Result<bool> {
         let empty = self.catalog().await?.entries().next().is_none();
         let first_start = Setting { name: "first start".into(), value: clock::iso(clock::now()) }.insert_if_new();
-        let install = workflows::save(&operators_version(&id.into(), 1, source)).into_iter().filter(|_| empty);
+        let install = workflows::save(&new_version(&id.into(), 1, source)).into_iter().filter(|_| empty);
         Ok(self.commit_and_refresh(Unit::guarded(first_start).and(install)).await? && empty)
     }
 }
 
-fn operators_version(id: &Text, version: i64, source: &str) -> workflows::Version {
+pub(super) fn new_version(id: &Text, version: i64, source: &str) -> workflows::Version {
     workflows::Version {
         workflow_id: id.clone(),
         version,
         source: source.into(),
         author_id: None,
         created_at: clock::tick(),
+        note: None,
+        disposable: false,
     }
 }

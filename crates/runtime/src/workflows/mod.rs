@@ -1,4 +1,8 @@
 //! The saved workflows.
 
 pub mod catalog;
+mod drafts;
+pub mod editing;
+pub mod history;
 pub mod import;
+mod removal;

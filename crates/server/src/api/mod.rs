@@ -2,7 +2,17 @@
 
 mod connections;
 mod documents;
+mod drafts;
 mod end_users;
+mod history;
+mod session;
+mod shapes;
+mod shares;
+mod templates;
+mod tokens;
+mod users;
+mod versions;
+mod workflows;
 
 use crate::Routes;
 
@@ -10,6 +20,15 @@ pub(crate) fn routes() -> Routes {
     Routes::new()
         .merge(connections::routes())
         .merge(documents::routes())
+        .merge(drafts::routes())
         .merge(end_users::routes())
+        .merge(history::routes())
+        .merge(session::routes())
+        .merge(shares::routes())
+        .merge(templates::routes())
+        .merge(tokens::routes())
+        .merge(users::routes())
+        .merge(versions::routes())
+        .merge(workflows::routes())
         .merge(crate::lg::webhook::routes())
 }

@@ -23,9 +23,13 @@ pub(crate) fn routes() -> Routes {
     Routes::new().routes(routes!(secret))
 }
 
-/// Each owner has their own, so that none can forge a call to another.
-fn key_of(runtime: &Runtime, owner: &Owner) -> [u8; 32] {
-    runtime.derive_secret(&format!("webhooks of {}", owner.account))
+/// Each owner has their own, so that none can forge a call to another; and so has a later workflow of the same id.
+async fn key_of(runtime: &Runtime, owner: &Owner) -> Result<[u8; 32]> {
+    let since = match owner.workflow_id() {
+        Some(id) => runtime.entry(&Caller::operator(), id).await?.row.created_at,
+        None => 0,
+    };
+    Ok(runtime.derive_secret(&format!("webhooks of {} since {since}", owner.account)))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,7 +41,7 @@ struct WebhookSecret {
 #[utoipa::path(get, path = "/webhook-secret", responses((status = 200, body = WebhookSecret)))]
 async fn secret(State(app): State<App>, Auth(caller): Auth) -> Result<Json<WebhookSecret>> {
     caller.refuse_end_user("read the webhook secret")?;
-    Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64_STANDARD.encode(key_of(&app, &caller.owner))) }))
+    Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64_STANDARD.encode(key_of(&app, &caller.owner).await?)) }))
 }
 
 /// The headers of the Standard Webhooks specification. `id` stays the same across attempts.
@@ -55,8 +59,8 @@ pub(crate) fn signed_headers(key: &[u8], id: &str, body: &[u8]) -> [(&'static st
 
 pub(crate) async fn deliver(runtime: &Runtime, delivery: &Delivery) -> Result<(), Failure> {
     match call_of(runtime, delivery).await {
-        Ok((url, owner, body)) => {
-            let headers = signed_headers(&key_of(runtime, &owner), &format!("msg_{}", delivery.id.simple()), &body);
+        Ok((url, key, body)) => {
+            let headers = signed_headers(&key, &format!("msg_{}", delivery.id.simple()), &body);
             runtime.outside.post(&url, &headers, body).await
         }
         Err(ApiError(error)) if error.code == Code::RunNotFound => Ok(()),
@@ -64,7 +68,7 @@ pub(crate) async fn deliver(runtime: &Runtime, delivery: &Delivery) -> Result<()
     }
 }
 
-async fn call_of(runtime: &Runtime, delivery: &Delivery) -> Result<(Text, Owner, Vec<u8>)> {
+async fn call_of(runtime: &Runtime, delivery: &Delivery) -> Result<(Text, [u8; 32], Vec<u8>)> {
     let (thread, run) =
         runtime.run(&Caller::operator(), None, delivery.payload.parse().map_err(Error::internal)?).await?;
     let (last, mut body) = (runtime.ending_of(&thread, &run).await?, shapes::run(&run)?);
@@ -75,5 +79,9 @@ async fn call_of(runtime: &Runtime, delivery: &Delivery) -> Result<(Text, Owner,
     if let Kind::RunEnded(Ending::Failed(failure)) = &last.kind {
         body.insert("error", Value::of(failure));
     }
-    Ok((Plan::of(&run)?.settings.webhook.unwrap_or_default(), thread.owner(), encode(&body).into()))
+    Ok((
+        Plan::of(&run)?.settings.webhook.unwrap_or_default(),
+        key_of(runtime, &thread.owner()).await?,
+        encode(&body).into(),
+    ))
 }

@@ -2,12 +2,13 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::serve::ListenerExt;
 use clap::Args;
-use superstep_runtime::{Holder, Runtime, Settings};
+use superstep_runtime::{Caller, Holder, Runtime, Settings};
 use superstep_server::ServerHooks;
 use tokio::net::TcpListener;
+use url::Url;
 
 use crate::settings::{Embeddings, Outbound, Storage, listed};
 
@@ -23,6 +24,9 @@ pub struct Serve {
     /// The port to listen on
     #[arg(long, env = "STUDIO_PORT", default_value_t = 8000)]
     port: u16,
+    /// The address at which people reach the server, for the links that it gives out; default: the one it listens on
+    #[arg(long, env = "STUDIO_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
     /// Browser origins that may call the API, separated by commas
     #[arg(long, env = "STUDIO_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGINS")]
     cors_origins: Vec<String>,
@@ -39,10 +43,18 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self) -> Result<()> {
+        let listener = TcpListener::bind((self.host.as_str(), self.port)).await;
+        let listener =
+            listener.with_context(|| format!("cannot listen on {}:{}; choose another --port", self.host, self.port))?;
+        let origin = match self.public_url.as_deref().map(str::trim).filter(|url| !url.is_empty()) {
+            Some(url) => public_origin(url)?,
+            None => origin_of(listener.local_addr()?),
+        };
         let lease = Duration::from_secs(self.lease_seconds);
         let runtime = Runtime::open(Settings {
             allow_hosts: self.outbound.hosts(),
             embedding_model: self.embeddings.model()?,
+            public_url: origin.clone(),
             lease,
             ..self.storage.settings()?
         })
@@ -52,18 +64,19 @@ impl Serve {
             runtime.clone(),
             &superstep_server::Settings { cors_origins: listed(&self.cors_origins) },
         )?;
-        let listener = TcpListener::bind((self.host.as_str(), self.port)).await;
-        let listener =
-            listener.with_context(|| format!("cannot listen on {}:{}; choose another --port", self.host, self.port))?;
-        let origin = origin_of(listener.local_addr()?);
         let signalled = stop_signal()?;
 
         println!("Superstep is at {origin}, and its LangGraph API at {origin}/api/lg");
         if runtime.install_if_new("example", EXAMPLE).await? {
-            welcome(&origin, &runtime.create_token(Holder::Workflow("example".into()), "first start").await?.secret);
+            let example = Holder::Workflow("example".into());
+            welcome(&origin, &runtime.create_token(&Caller::operator(), &example, "first start").await?.secret);
+        }
+        if let Some(link) = runtime.create_setup_link().await? {
+            println!("Open this link to create the admin. It works once, within a day:\n\n    {link}\n");
         }
         runtime.serve(Arc::new(ServerHooks)).await?;
         let stopping = runtime.clone();
+        let router = router.into_make_service_with_connect_info::<SocketAddr>();
         let serving = axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router);
         let serving =
             tokio::spawn(serving.with_graceful_shutdown(async move { stopping.stopped().await }).into_future());
@@ -72,6 +85,15 @@ impl Serve {
         _ = tokio::time::timeout(LAST_RESPONSES, serving).await;
         Ok(())
     }
+}
+
+fn public_origin(given: &str) -> Result<String> {
+    let advice =
+        || format!("STUDIO_PUBLIC_URL: `{given}` is no address such as https://flows.example.com, without a path");
+    let url = Url::parse(given).with_context(advice)?;
+    let origin = url.origin().ascii_serialization();
+    ensure!(["http", "https"].contains(&url.scheme()) && url.as_str() == format!("{origin}/"), advice());
+    Ok(origin)
 }
 
 fn origin_of(mut address: SocketAddr) -> String {

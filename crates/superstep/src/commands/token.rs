@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use superstep_runtime::{Holder, clock};
+use superstep_runtime::{Caller, Holder, clock};
 use superstep_store::{tokens, users};
 use uuid::Uuid;
 
@@ -46,7 +46,7 @@ impl Token {
                     Some(email) => Holder::User(runtime.user_by_email(&email).await?.id),
                     None => Holder::Workflow(workflow.unwrap_or_default().into()),
                 };
-                println!("{}", runtime.create_token(holder, &name).await?.secret);
+                println!("{}", runtime.create_token(&Caller::operator(), &holder, &name).await?.secret);
             }
             Action::List => {
                 let users = users::list(&runtime.database).await?;
@@ -57,7 +57,7 @@ impl Token {
                     println!("{}\t{}…\t{holder}\t{}\t{created}", token.id, token.prefix, *token.name);
                 }
             }
-            Action::Revoke { id } => runtime.revoke_token(id).await?,
+            Action::Revoke { id } => runtime.revoke_token(&Caller::operator(), id).await?,
         }
         Ok(())
     }

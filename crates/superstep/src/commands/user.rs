@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use superstep_runtime::hash_password;
+use superstep_runtime::{Caller, UserChange};
 use superstep_store::users::{self, Access, Role};
 
 use crate::settings::Storage;
@@ -58,20 +58,18 @@ fn role() -> impl TypedValueParser<Value = Role> {
     PossibleValuesParser::new(Role::WORDS).try_map(|word| word.parse::<Role>())
 }
 
-async fn password_hash(from_stdin: bool) -> Result<Option<String>> {
-    if !from_stdin {
-        return Ok(None);
-    }
-    let line = std::io::stdin().lines().next().context("standard input holds no password")??;
-    Ok(Some(hash_password(line).await?))
+fn password(from_stdin: bool) -> Result<Option<String>> {
+    let read = || Ok(std::io::stdin().lines().next().context("standard input holds no password")??);
+    from_stdin.then(read).transpose()
 }
 
 impl User {
     pub async fn run(self) -> Result<()> {
-        let runtime = self.storage.open().await?;
+        let (runtime, operator) = (self.storage.open().await?, Caller::operator());
         match self.action {
             Action::Add { email, role, name, password_stdin } => {
-                let user = runtime.add_user(&email, &name, role, password_hash(password_stdin).await?).await?;
+                let user =
+                    runtime.add_user(&operator, &email, &name, role, password(password_stdin)?.as_deref()).await?;
                 println!("added {} as {}", user.email, role.as_str());
             }
             Action::List => {
@@ -80,14 +78,12 @@ impl User {
                 }
             }
             Action::Update { email, role, disabled, password_stdin } => {
-                let mut user = runtime.user_by_email(&email).await?;
-                user.password_hash = password_hash(password_stdin).await?.or(user.password_hash);
-                (user.role, user.disabled) = (role.unwrap_or(user.role), disabled.unwrap_or(user.disabled));
-                runtime.update_user(&user).await?;
+                let change = UserChange { name: None, role, disabled, password: password(password_stdin)? };
+                runtime.change_user(&operator, runtime.user_by_email(&email).await?.id, &change).await?;
             }
             Action::Share { email, workflow, access } => {
                 runtime
-                    .share(&workflow, runtime.user_by_email(&email).await?.id, access.parse::<Access>().ok())
+                    .share(&operator, &workflow, runtime.user_by_email(&email).await?.id, access.parse::<Access>().ok())
                     .await?;
             }
         }

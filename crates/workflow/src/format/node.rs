@@ -108,6 +108,24 @@ impl Node {
 }
 
 impl Action {
+    /// The node's `type`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Set => "set",
+            Self::Fail(_) => "fail",
+            Self::Wait(_) => "wait",
+            Self::Human(_) => "human",
+            Self::Llm(_) => "llm",
+            Self::Agent(_) => "agent",
+            Self::Http(_) => "http",
+            Self::Code(_) => "code",
+            Self::Workflow(_) => "workflow",
+            Self::Mcp(_) => "mcp",
+            Self::Store(_) => "store",
+            Self::Email(_) => "email",
+        }
+    }
+
     /// The settings that are templates, by key. A URL and a sub-workflow's input have their own types.
     pub(crate) fn templates(&self) -> Vec<(&'static str, &Template)> {
         macro_rules! settings {
