@@ -1,5 +1,9 @@
+import os
+import signal
 import textwrap
+from pathlib import Path
 
+from harness import until
 from peers.workflows import outcome, single
 
 FAULTS = [
@@ -66,3 +70,24 @@ def test_nothing_is_left_over_between_calls(embedded):
     source = "seen = []\ndef run(state):\n  seen.append(state['given'])\n  return seen"
     client = embedded.load(single({"type": "code", "source": source})).start().client()
     assert [outcome(client, n) for n in range(2)] == [[0], [1]]
+
+
+def workers(superstep):
+    lists = Path(f"/proc/{superstep.process.pid}/task").glob("*/children")
+    return [int(child) for children in lists for child in children.read_text().split()]
+
+
+def test_a_cancel_ends_the_worker_and_a_killed_worker_fails_its_node(embedded, model):
+    client = model.connect(embedded).load(code("while True: pass", "one", timeout_seconds=100)).start().client()
+    thread = client.threads.create()["thread_id"]
+    run = client.runs.create(thread, "one", input={})["run_id"]
+    until(lambda: workers(embedded))
+    client.runs.cancel(thread, run, wait=True)
+    until(lambda: workers(embedded) == [])
+
+    run = client.runs.create(thread, "one", input={})["run_id"]
+    [worker] = until(lambda: workers(embedded))
+    until(lambda: b"code-worker" in Path(f"/proc/{worker}/cmdline").read_bytes())
+    assert b"OPENAI" not in Path(f"/proc/{worker}/environ").read_bytes()
+    os.kill(worker, signal.SIGKILL)
+    assert client.runs.join(thread, run)["__error__"]["error"] == "CodeError"

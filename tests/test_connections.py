@@ -77,3 +77,10 @@ def test_a_provider_from_the_environment_can_be_tested(embedded, model):
         "ok": False,
         "message": "the model provider `openai` answered 401 Unauthorized: Incorrect key: [hidden]",
     }
+
+
+def test_a_run_without_a_server_uses_the_stored_connections(embedded, service):
+    embedded.cli("connection", "set", "shop", "--kind", "http", f"base_url={service.url}", f"token={KEY}")
+    embedded.cli("run", embedded.file(LOOKUP))
+    assert service.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert embedded.sql("SELECT COUNT(*) FROM threads") == "0"

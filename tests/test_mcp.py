@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness import ROOT, until
-from peers.service import KEY, calls, says
+from peers.service import KEY, Answer, calls, says
 from peers.workflows import outcome, single
 from servers import free_port
 
@@ -59,3 +59,11 @@ def test_a_program_gets_its_own_variables_and_not_the_servers(embedded, model):
     seen = outcome(model.connect(embedded).load(tool("credentials")).start().client(), id="credentials")["json"]
     assert seen["backwards"][::-1] == KEY
     assert not [name for name in seen["variables"] if name.startswith(("OPENAI", "STUDIO"))]
+
+
+def test_a_failure_keeps_the_secret_out_of_the_error_and_the_log(embedded, service):
+    embedded.cli("connection", "set", "shop", "--kind", "mcp", f"url={service.url}", f"secret_query.key={KEY}")
+    service.script = [Answer(f"bad key {KEY}", 400, {"Content-Type": "text/plain"})] * 2
+    error = outcome(embedded.load(tool("stock")).start().client(), id="stock")
+    assert service.requests[0].path == f"/?key={KEY}"
+    assert "bad key [hidden]" in error["message"] and KEY not in embedded.log

@@ -37,7 +37,7 @@ def test_a_reply_must_fit_its_schema(embedded, model):
     schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
     node = ASK | {"schema": schema, "retry": {"attempts": 2, "backoff_seconds": 0}}
     client = model.connect(embedded).load(single(node)).start().client()
-    model.script = [says('{"n": "one"}'), says('{"n": 1}'), says("{}"), says("{}")]
+    model.script = [says('{"n": "one"}'), says('```json\n{"n": 1}\n```'), says("{}"), says("{}")]
     assert outcome(client, "{{ 7*7 }}")["json"] == {"n": 1}
     assert model.messages == [{"role": "user", "content": "{{ 7*7 }}"}]
     assert outcome(client, "again")["error"] == "OutputError"

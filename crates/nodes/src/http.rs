@@ -8,7 +8,7 @@ use superstep_workflow::value::{JsonError, from_json};
 use superstep_workflow::{Failure, Map, Text, Value, format, map};
 use url::{Position, Url};
 
-use crate::connection::HttpApi;
+use crate::connection::{HttpApi, add_secret_query};
 use crate::web::{self, DEFAULT_TIMEOUT, Web};
 
 const KIND: &str = "HttpError";
@@ -130,9 +130,7 @@ impl Hop {
         let client = match api.filter(|api| is_below(&url, &api.base_url.0)) {
             Some(api) => {
                 headers.extend(api.headers().map_err(failure)?);
-                for (name, value) in &api.secret_query {
-                    url.query_pairs_mut().append_pair(name, value.expose());
-                }
+                add_secret_query(&mut url, &api.secret_query);
                 web.trusted()?
             }
             None => web.guarded(&url)?,

@@ -54,9 +54,7 @@ fn over_http(
     server: &McpServer,
 ) -> Result<StreamableHttpClientTransport<reqwest::Client>, Failure> {
     let mut url = server.url.0.clone();
-    for (name, value) in &server.secret_query {
-        url.query_pairs_mut().append_pair(name, value.expose());
-    }
+    connection::add_secret_query(&mut url, &server.secret_query);
     let headers = server.headers().map_err(|error| failure(name, error))?;
     let headers = headers.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);

@@ -90,7 +90,12 @@ pub fn is_passing(status: StatusCode) -> bool {
 }
 
 /// An answer whose status is an error. `explain` finds the reason in its body.
-pub async fn refused(kind: &str, who: impl Display, response: Response, explain: fn(&str) -> String) -> Failure {
+pub async fn refused(
+    kind: &str,
+    who: impl Display,
+    response: Response,
+    explain: impl FnOnce(&str) -> String,
+) -> Failure {
     let (status, wait) = (response.status(), retry_after(response.headers()));
     let reason = explain(read_text(response, ERROR_BYTES).await.ok().flatten().unwrap_or_default().trim());
     let separator = if reason.is_empty() { "" } else { ": " };

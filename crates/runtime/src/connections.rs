@@ -8,7 +8,7 @@ use superstep_nodes::{Connection, Vault};
 use superstep_store::connections::{self, SealedConnection};
 use superstep_store::users::Role;
 use superstep_store::{Micros, Unit};
-use superstep_workflow::{Failure, Map, Text};
+use superstep_workflow::{Failure, Map, Text, Value};
 
 use crate::{Caller, Code, Error, Result, Runtime, clock};
 
@@ -117,6 +117,17 @@ impl Runtime {
             connection: Ok(connection.into()),
             updated_at: Some(row.updated_at),
         })
+    }
+
+    /// For a run that keeps its own data in memory.
+    pub async fn copy_connections(&self, from: &Runtime) -> Result<()> {
+        let stored = from.load_connections().await?.into_values().filter(|named| named.updated_at.is_some());
+        for NamedConnection { name, connection, .. } in stored {
+            if let Some(settings) = connection.ok().and_then(|connection| Value::of(connection).as_map().cloned()) {
+                self.save_connection(&Caller::operator(), &name, &settings).await?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn delete_connection(&self, caller: &Caller, name: &str) -> Result<()> {

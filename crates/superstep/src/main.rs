@@ -73,6 +73,8 @@ fn main() -> ExitCode {
     }
     let command = Cli::parse().command;
     let filter = EnvFilter::try_from_env("STUDIO_LOG").unwrap_or_else(|_| "warn,superstep=info".into());
+    // The MCP library logs URLs and servers' answers, with any secret in them.
+    let filter = filter.add_directive("rmcp=off".parse().expect("a valid directive"));
     let colours = std::io::IsTerminal::is_terminal(&std::io::stderr());
     tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(colours).init();
     // Nested sub-workflows and values recurse, within their limits.

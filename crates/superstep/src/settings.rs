@@ -97,6 +97,11 @@ impl Storage {
         Ok(settings(location, secret_key))
     }
 
+    /// Whether opening it would create nothing.
+    pub fn exists(&self) -> bool {
+        self.database_url.as_ref().is_some_and(|url| !url.is_empty()) || self.data_dir.is_dir()
+    }
+
     pub async fn open(&self) -> Result<Arc<Runtime>> {
         Ok(Runtime::open(self.settings()?).await?)
     }

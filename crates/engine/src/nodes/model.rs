@@ -85,7 +85,10 @@ fn new_message_id() -> Text {
 fn structured(reply: &Value, schema: &Map) -> Result<Value, Failure> {
     let unfit =
         |cause: String| Failure::new("OutputError", format!("the model's reply {cause}")).passing(Duration::ZERO);
-    let json = from_json::<Value>(messages::text_of(reply).as_bytes());
+    let text = messages::text_of(reply);
+    // Where a server does not enforce the schema, models wrap their JSON in a Markdown code block.
+    let fenced = text.trim().strip_prefix("```").and_then(|text| text.trim_start_matches("json").strip_suffix("```"));
+    let json = from_json::<Value>(fenced.unwrap_or(&text).as_bytes());
     let json = json.map_err(|error| unfit(format!("is not JSON: {error}")))?;
     match jsonschema::validate(&Value::from(schema.clone()).to_json(), &json.to_json()) {
         Ok(()) => Ok(json),

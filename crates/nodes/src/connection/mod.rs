@@ -13,6 +13,7 @@ use superstep_workflow::{Failure, Map, Text, Value};
 
 pub use environment::FROM_ENVIRONMENT;
 pub use kinds::{HttpApi, McpCommand, McpServer, ModelProvider, OpenAiApi, Provider, Security, Smtp};
+pub(crate) use parts::add_secret_query;
 pub use parts::{BaseUrl, Secret, SecretMap};
 pub use vault::Vault;
 

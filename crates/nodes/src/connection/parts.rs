@@ -49,6 +49,15 @@ pub fn secret_headers(own: Option<(&str, String)>, extra: &SecretMap) -> Result<
     Ok(headers)
 }
 
+/// A redirect may have brought a parameter along already.
+pub fn add_secret_query(url: &mut Url, parameters: &SecretMap) {
+    for (name, value) in parameters {
+        if !url.query_pairs().any(|pair| pair.0 == *name && pair.1 == value.expose()) {
+            url.query_pairs_mut().append_pair(name, value.expose());
+        }
+    }
+}
+
 pub fn bearer(token: &Secret) -> (&'static str, String) {
     ("authorization", format!("Bearer {}", token.expose().trim()))
 }

@@ -1,5 +1,7 @@
 //! Google's Gemini API.
 
+use std::time::Duration;
+
 use serde_json::{Value as Json, json};
 use superstep_workflow::call::ModelCall;
 use superstep_workflow::{List, Value};
@@ -18,6 +20,12 @@ const UNSIGNED: &str = "skip_thought_signature_validator";
 /// A model's name in the API.
 pub fn resource(model: &str) -> String {
     if model.contains('/') { model.into() } else { format!("models/{model}") }
+}
+
+/// Google's errors say how long to wait in their details, not in `Retry-After`.
+pub fn retry_delay(error: &Value) -> Option<Duration> {
+    let delay = error["details"].as_list()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 pub fn request(call: &ModelCall, turns: &[Turn]) -> Request {

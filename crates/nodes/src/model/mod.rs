@@ -72,15 +72,21 @@ impl<'a> Endpoint<'a> {
             if response.status().is_success() {
                 return Ok(response);
             }
-            let failure = web::refused(KIND, &self.who, response, explain_body).await;
-            // OpenAI answers 429 for an account without credit too, which waiting does not mend.
-            Err(if failure.message.contains("insufficient_quota") {
-                Failure { passing: None, ..failure }
-            } else {
-                failure
-            })
+            Err(self.refused(response).await)
         };
         tokio::time::timeout(self.stall(), answer).await.map_err(|_| self.stalled())?
+    }
+
+    async fn refused(&self, response: Response) -> Failure {
+        let mut error = Value::Null;
+        let reason = |body: &str| {
+            error = serde_json::from_str::<Value>(body).unwrap_or_default()["error"].clone();
+            if error.is_null() { body.to_owned() } else { explain(&error) }
+        };
+        let failure = web::refused(KIND, &self.who, response, reason).await;
+        // OpenAI answers 429 for an account without credit too, which waiting does not mend.
+        let passing = failure.passing.filter(|_| error["code"].as_str() != Some("insufficient_quota"));
+        Failure { passing: passing.map(|pause| gemini::retry_delay(&error).unwrap_or(pause)), ..failure }
     }
 
     async fn text(&self, response: Response) -> Result<String, Failure> {
@@ -130,13 +136,6 @@ fn explain(error: &Value) -> String {
         (Some(message), Some(kind)) => format!("{message} ({kind})"),
         (Some(message), None) => message.to_owned(),
         (None, _) => error.to_text().to_string(),
-    }
-}
-
-fn explain_body(body: &str) -> String {
-    match serde_json::from_str::<Value>(body) {
-        Ok(json) if !json["error"].is_null() => explain(&json["error"]),
-        _ => body.to_owned(),
     }
 }
 

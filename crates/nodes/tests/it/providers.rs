@@ -174,7 +174,8 @@ async fn gemini() {
         json!({"candidates": [{"content": {"role": "model", "parts": [{"text": "Hm.", "thought": true}]}}]}),
         json!({"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}], "usageMetadata": usage}),
     ]);
-    let exhausted = json!({"error": {"code": 429, "message": "Quota exceeded", "status": "RESOURCE_EXHAUSTED"}});
+    let details = json!([{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "34s"}]);
+    let exhausted = json!({"error": {"code": 429, "message": "Quota exceeded", "details": details}});
     let blocked = Answer::events([json!({"promptFeedback": {"blockReason": "SAFETY"}})]);
     let server = Server::start([stream, Answer::json(429, exhausted), blocked]).await;
     let reply = ask("gemini", &server, everything()).await.unwrap().0;
@@ -202,7 +203,7 @@ async fn gemini() {
     assert_eq!(reply["usage_metadata"]["total_tokens"], 15);
 
     let failure = ask("gemini", &server, conversation(json!([reply]))).await.unwrap_err();
-    assert!(failure.passing.is_some() && failure.message.contains("Quota exceeded"), "{failure}");
+    assert!(failure.passing.unwrap().as_secs() == 34 && failure.message.contains("Quota exceeded"), "{failure}");
     assert_eq!(server.last().json()["contents"][0]["parts"], parts);
     let failure = ask("gemini", &server, hello()).await.unwrap_err();
     assert!(failure.passing.is_none() && failure.message.contains("SAFETY"), "{failure}");

@@ -8,15 +8,17 @@ use clap::Args;
 use superstep_engine::{Answer, Command, Ending, Event, Interrupt, Kind, Opening};
 use superstep_runtime::{Caller, Code, Interest, NewRun, Resume, Runtime, Settings, Target};
 use superstep_store::Location;
+use superstep_workflow::format::{Action, Node};
 use superstep_workflow::value::from_json;
 use superstep_workflow::{Map, Value};
 
 use crate::files::Files;
-use crate::settings::{Outbound, new_secret_key, settings};
+use crate::settings::{Outbound, Storage, new_secret_key, settings};
 
 #[derive(Args)]
 #[command(
-    after_help = "Questions are asked on the terminal. An answer is text; `true`, `false` and objects are read as JSON."
+    after_help = "Questions are asked on the terminal. An answer is text; `true`, `false` and objects are read as JSON.\n\
+                  The run uses the stored connections, if there is a database, and leaves nothing in it."
 )]
 pub struct Run {
     /// A YAML or JSON file; its sub-workflows are looked for in its folder
@@ -29,10 +31,19 @@ pub struct Run {
     context: Map,
     #[command(flatten)]
     outbound: Outbound,
+    #[command(flatten)]
+    storage: Storage,
 }
 
 fn object(json: &str) -> Result<Map, String> {
     from_json(json.as_bytes()).map_err(|error| error.to_string())
+}
+
+fn uses_connection(node: &Node) -> bool {
+    match &node.action {
+        Action::Http(http) => http.connection.is_some(),
+        other => matches!(other, Action::Llm(_) | Action::Agent(_) | Action::Mcp(_) | Action::Email(_)),
+    }
 }
 
 impl Run {
@@ -41,6 +52,9 @@ impl Run {
         let Some(workflows) = files.check() else { return Ok(ExitCode::FAILURE) };
         let settings = Settings { allow_hosts: self.outbound.hosts(), ..settings(Location::Memory, new_secret_key()) };
         let runtime = Runtime::open(settings).await?;
+        if self.storage.exists() && workflows.iter().any(|workflow| workflow.all_nodes().any(uses_connection)) {
+            runtime.copy_connections(&*self.storage.open().await?).await?;
+        }
         runtime.import(&files.by_id(&workflows)).await?;
 
         let thread = Target::CreateIfMissing(uuid::Uuid::new_v4());
