@@ -15,6 +15,11 @@ pub trait Host: Sync {
 
     fn sleep_until(&self, time: i64) -> BoxFuture<'_, ()>;
 
+    /// As [`Self::sleep_until`], for a `wait` node: the task has nothing else under way.
+    fn rest_until(&self, time: i64) -> BoxFuture<'_, ()> {
+        self.sleep_until(time)
+    }
+
     /// Makes one attempt. `idempotency_key` is the same for every attempt, also after a recovery.
     fn call<'a>(
         &'a self,

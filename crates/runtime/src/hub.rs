@@ -6,11 +6,11 @@ use std::sync::{Arc, Weak};
 use bytes::Bytes;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use superstep_engine::{Event, Kind};
+use superstep_engine::{Event, Kind, Seq};
 use superstep_store::Owner;
 use superstep_store::threads::Thread;
 use superstep_workflow::Text;
-use tokio::sync::{OwnedMutexGuard, mpsc};
+use tokio::sync::{OwnedMutexGuard, mpsc, watch};
 use uuid::Uuid;
 
 use crate::StreamSettings;
@@ -22,6 +22,8 @@ const LONGEST_BACKLOG: usize = 64 << 20;
 pub struct Batch {
     pub publisher: Arc<Publisher>,
     pub events: Vec<Event>,
+    /// The position of the event before these, where another server may have written that.
+    pub(crate) follows: Seq,
     /// Lets listeners that want the same bytes encode them once; absent if only one listens.
     encodings: Option<Mutex<Vec<(u64, Bytes)>>>,
 }
@@ -35,7 +37,7 @@ pub struct Publisher {
 }
 
 /// What a listener to a run wants of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Interest {
     Ending,
     Everything,
@@ -49,7 +51,11 @@ impl Publisher {
 
 impl Batch {
     pub(crate) fn new(publisher: Arc<Publisher>, events: Vec<Event>) -> Self {
-        Self { publisher, events, encodings: None }
+        Self { publisher, events, follows: 0, encodings: None }
+    }
+
+    pub(crate) fn following(self, follows: Seq) -> Self {
+        Self { follows, ..self }
     }
 
     pub fn ends_run(&self) -> bool {
@@ -83,6 +89,8 @@ pub(crate) struct Slot {
     /// Whether a run may be waiting for the one that is executing.
     pub(crate) has_queue: AtomicBool,
     audience: Mutex<Audience>,
+    /// Tells listeners that another server has written to the thread.
+    changed: watch::Sender<()>,
     hub: Arc<Slots>,
 }
 
@@ -105,16 +113,42 @@ pub(crate) struct Subscription {
     pub(crate) slot: Arc<Slot>,
     /// What was published but not stored when it began.
     pub(crate) unsaved: Vec<Arc<Batch>>,
+    changed: watch::Receiver<()>,
     receiver: mpsc::UnboundedReceiver<(Arc<Batch>, usize)>,
     backlog: Arc<AtomicUsize>,
 }
 
+pub(crate) enum Received {
+    Batch(Arc<Batch>),
+    /// Another server has written to the thread.
+    Changed,
+    /// The listener was too slow.
+    Dropped,
+}
+
 impl Hub {
+    pub(crate) fn find(&self, thread_id: Uuid) -> Option<Arc<Slot>> {
+        self.0.lock().get(&thread_id).and_then(Weak::upgrade)
+    }
+
+    /// The threads that have listeners, and the most that those want. Of runs, only those `elsewhere` count.
+    pub(crate) fn listening(&self, elsewhere: impl Fn(Uuid) -> bool) -> Vec<(Uuid, Interest)> {
+        let slots: Vec<_> = self.0.lock().values().cloned().collect();
+        let wanted = |listener: &Listener| match listener.run {
+            _ if listener.sender.is_closed() => None,
+            Some((run_id, interest)) => elsewhere(run_id).then_some(interest),
+            None => Some(Interest::Everything),
+        };
+        let most =
+            |slot: Arc<Slot>| Some((slot.thread_id, slot.audience.lock().listeners.iter().filter_map(wanted).max()?));
+        slots.iter().filter_map(Weak::upgrade).filter_map(most).collect()
+    }
+
     pub(crate) fn slot(&self, thread_id: Uuid) -> Arc<Slot> {
         let mut slots = self.0.lock();
         slots.get(&thread_id).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (turn, has_queue, audience) = Default::default();
-            let slot = Arc::new(Slot { thread_id, turn, has_queue, audience, hub: self.0.clone() });
+            let (turn, has_queue, audience, changed) = Default::default();
+            let slot = Arc::new(Slot { thread_id, turn, has_queue, audience, changed, hub: self.0.clone() });
             slots.insert(thread_id, Arc::downgrade(&slot));
             slot
         })
@@ -145,7 +179,13 @@ impl Slot {
         let mut audience = self.audience.lock();
         audience.listeners.retain(|listener| !listener.sender.is_closed());
         audience.listeners.push(Listener { run, sender, backlog: backlog.clone() });
-        Subscription { slot: self.clone(), unsaved: audience.unsaved.clone(), receiver, backlog }
+        Subscription {
+            slot: self.clone(),
+            unsaved: audience.unsaved.clone(),
+            changed: self.changed.subscribe(),
+            receiver,
+            backlog,
+        }
     }
 
     /// Never waits for a listener. `stored` says that everything up to these events is in the database.
@@ -168,16 +208,22 @@ impl Slot {
         }
     }
 
+    pub(crate) fn wake(&self) {
+        self.changed.send_replace(());
+    }
+
     pub(crate) fn unsaved(&self) -> Vec<Arc<Batch>> {
         self.audience.lock().unsaved.clone()
     }
 }
 
 impl Subscription {
-    /// None once the listener has been dropped for being too slow.
-    pub(crate) async fn receive(&mut self) -> Option<Arc<Batch>> {
-        let received = self.receiver.recv().await?;
-        Some(self.count(received))
+    pub(crate) async fn receive(&mut self) -> Received {
+        tokio::select! {
+            biased;
+            received = self.receiver.recv() => received.map_or(Received::Dropped, |batch| Received::Batch(self.count(batch))),
+            _ = self.changed.changed() => Received::Changed,
+        }
     }
 
     pub(crate) fn try_receive(&mut self) -> Option<Arc<Batch>> {

@@ -5,12 +5,14 @@
 mod access;
 mod assistants;
 pub mod clock;
+mod cluster;
 mod connections;
 mod crons;
 mod error;
 mod hub;
 mod memory;
 mod outbox;
+mod retention;
 mod runs;
 mod testing;
 mod threads;
@@ -43,6 +45,7 @@ pub use crons::{CronChange, NewCron};
 pub use error::{Code, Error, Result};
 pub use hub::{Batch, Interest, Publisher};
 pub use memory::{Memory, Namespaces, NewItem, Search};
+pub use retention::Retention;
 pub use runs::cancel::Cancel;
 pub use runs::feed::{Feed, Next, Replay};
 pub use runs::plan::{NewRun, Plan, Resume, RunSettings, StreamSettings, Target, WEBHOOK};
@@ -66,6 +69,11 @@ pub struct Settings {
     pub public_url: String,
     /// How long after a server's last sign of life its runs are taken over.
     pub lease: Duration,
+    /// How many runs execute at once. One that only waits for a timer does not count.
+    pub max_runs: usize,
+    /// How many runs of one workflow may wait for that.
+    pub max_queued: usize,
+    pub retention: Retention,
 }
 
 /// What the background work needs from the layer that knows the wire formats.
@@ -83,8 +91,10 @@ pub struct Runtime {
     settings: Settings,
     server_id: Uuid,
     catalog: workflows::catalog::Cached,
+    cluster: cluster::Cluster,
     hub: hub::Hub,
     indexes: memory::Indexes,
+    seats: runs::seats::Seats,
     live: runs::live::LiveRuns,
     timelines: threads::timelines::Cache,
     outbox_filled: Notify,
@@ -98,9 +108,11 @@ impl Runtime {
         let runtime = Self {
             outside: outside.map_err(Error::invalid)?,
             database: Database::open(&settings.location).await?,
+            seats: runs::seats::Seats::new(settings.max_runs),
             settings,
             server_id: Uuid::new_v4(),
             catalog: Default::default(),
+            cluster: Default::default(),
             hub: Default::default(),
             indexes: Default::default(),
             live: Default::default(),

@@ -22,6 +22,9 @@ impl Runtime {
             self.renew_lease().await?;
             self.every("the lease", self.settings.lease / 4, |runtime| async move { runtime.renew_lease().await });
         }
+        self.join_cluster();
+        tokio::spawn(self.clone().dispatch());
+        self.every("retention", self.settings.retention.pause(), |runtime| async move { runtime.forget_old().await });
         self.every("waiting runs", SECOND, |runtime| async move { runtime.sweep_runs().await });
         self.every("expired threads", SECOND, |runtime| async move { runtime.expire_threads().await });
         self.every("expired rows", 600 * SECOND, |runtime| async move {

@@ -131,6 +131,7 @@ CREATE TABLE journal (
     stream BLOB,
     PRIMARY KEY (thread_key, seq)
 );
+CREATE INDEX journal_streams ON journal (seq) WHERE stream IS NOT NULL;
 
 CREATE TABLE runs (
     id UUID PRIMARY KEY,

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use crate::{Database, Result, Statement};
+use crate::{Database, Micros, Result, Statement};
 
 row! {
     pub struct Segment in "journal" {
@@ -29,6 +29,20 @@ pub async fn before(
                  WHERE thread_key = ?1 AND seq <= ?2 ORDER BY seq DESC LIMIT ?3";
     let query = sql!(query, thread_key, last, limit, streams_after);
     if limit <= 16 { database.few(query).await } else { database.all(query).await }
+}
+
+/// Up to `limit` segments that end after `after` and at or before `last`, oldest first.
+pub async fn between(database: &Database, thread_key: i64, after: i64, last: i64, limit: i64) -> Result<Vec<Segment>> {
+    let between = Segment::select("WHERE thread_key = ?1 AND seq > ?2 AND seq <= ?3 ORDER BY seq LIMIT ?4");
+    database.all(sql!(between, thread_key, after, last, limit)).await
+}
+
+/// Statements that drop the stream events of some of the segments from before `time`.
+pub async fn forget_streams(database: &Database, time: Micros) -> Result<Vec<Statement>> {
+    let old = sql!("SELECT thread_key, seq FROM journal WHERE stream IS NOT NULL AND seq < ?1 LIMIT 500", time);
+    let forget =
+        |(key, seq): (i64, i64)| sql!("UPDATE journal SET stream = NULL WHERE thread_key = ?1 AND seq = ?2", key, seq);
+    Ok(database.all(old).await?.into_iter().map(forget).collect())
 }
 
 /// Where the `count`th segment that ends at or after `first` ends, if there are so many.

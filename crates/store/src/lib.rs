@@ -21,11 +21,12 @@ pub mod settings;
 pub mod thread_search;
 pub mod threads;
 pub mod tokens;
+pub mod transfer;
 pub mod users;
 pub mod workflow_removal;
 pub mod workflows;
 
-pub use db::{Database, Error, Json, Location, Result, Statement, Unit};
+pub use db::{Database, Error, Json, Location, Result, SQLITE_FILE, Statement, Unit};
 pub use ownership::{Owner, Visible};
 
 /// Microseconds since 1970.

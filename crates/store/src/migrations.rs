@@ -18,6 +18,12 @@ const MIGRATIONS: &[(&str, &str)] = migrations! {
 
 pub(crate) const CREATE_TABLE: &str = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)";
 
+/// The names of the tables that the migrations create.
+pub(crate) fn tables() -> impl Iterator<Item = &'static str> {
+    let definitions = MIGRATIONS.iter().flat_map(|(_, script)| script.split("CREATE TABLE ").skip(1));
+    definitions.filter_map(|definition| definition.split([' ', '(']).next())
+}
+
 pub(crate) fn applied() -> Statement {
     sql!("SELECT name FROM migrations")
 }

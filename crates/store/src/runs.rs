@@ -89,10 +89,6 @@ impl Run {
             self.updated_at,
         )
     }
-
-    pub fn delete(&self) -> Statement {
-        sql!("DELETE FROM runs WHERE id = ?1", self.id)
-    }
 }
 
 pub async fn get(database: &Database, id: Uuid) -> Result<Option<Run>> {
@@ -142,20 +138,34 @@ pub async fn latest_start(database: &Database, thread_key: i64) -> Result<Option
     Ok(database.one(sql!(query, thread_key)).await?.map(|(seq,)| seq))
 }
 
-/// The free threads that have a run due, longest waiting first.
-pub async fn threads_with_due_runs(database: &Database, now: Micros) -> Result<Vec<Uuid>> {
-    let query = "SELECT thread_id FROM runs WHERE status = 'pending' AND due_at <= ?1
-                 AND (SELECT active_run FROM threads WHERE key = thread_key) IS NULL ORDER BY due_at LIMIT 1000";
-    Ok(database.all(sql!(query, now)).await?.into_iter().map(|(id,)| id).collect())
+/// The workflows and ids of free threads that have a run due: of each workflow, those that have waited longest.
+pub async fn threads_with_due_runs(database: &Database, now: Micros) -> Result<Vec<(Text, Uuid)>> {
+    let query = "SELECT workflow_id, thread_id FROM (
+                     SELECT workflow_id, thread_id, ROW_NUMBER() OVER (PARTITION BY workflow_id ORDER BY due_at) AS place
+                     FROM runs WHERE status = 'pending' AND due_at <= ?1
+                     AND (SELECT active_run FROM threads WHERE key = thread_key) IS NULL
+                 ) due WHERE place <= 2000 ORDER BY place";
+    database.all(sql!(query, now)).await
 }
 
-/// The threads, ids and servers of the running runs that are `server`'s or whose server has no lease.
+/// The workflows, threads, ids and servers of the running runs that are `server`'s or whose server has no lease.
 pub async fn running_unless_leased_elsewhere(
     database: &Database,
     server: Uuid,
     now: Micros,
-) -> Result<Vec<(Uuid, Uuid, Uuid)>> {
-    let query = "SELECT thread_id, id, server_id FROM runs WHERE status = 'running'
+) -> Result<Vec<(Text, Uuid, Uuid, Uuid)>> {
+    let query = "SELECT workflow_id, thread_id, id, server_id FROM runs WHERE status = 'running'
                  AND server_id NOT IN (SELECT id FROM servers WHERE id <> ?1 AND expires_at > ?2)";
     database.all(sql!(query, server, now)).await
+}
+
+/// Statements that delete some of a workflow's runs that ended before `time`.
+pub async fn forget_ended(database: &Database, workflow_id: &str, time: Micros) -> Result<Vec<Statement>> {
+    let old = "SELECT id FROM runs WHERE workflow_id = ?1 AND created_at < ?2 AND updated_at < ?2
+               AND status NOT IN ('pending', 'running') LIMIT 500";
+    Ok(database.all(sql!(old, workflow_id, time)).await?.into_iter().map(|(id,)| delete(id)).collect())
+}
+
+pub fn delete(id: Uuid) -> Statement {
+    sql!("DELETE FROM runs WHERE id = ?1", id)
 }

@@ -130,3 +130,10 @@ pub async fn expired(database: &Database, now: Micros) -> Result<Vec<Uuid>> {
     let query = "SELECT id FROM threads WHERE expires_at <= ?1 AND open_runs = 0 ORDER BY expires_at LIMIT 200";
     Ok(database.few(sql!(query, now)).await?.into_iter().map(|(id,)| id).collect())
 }
+
+/// Some of a workflow's unlisted threads that have nothing left to do and last changed before `time`.
+pub async fn unlisted_and_done(database: &Database, workflow_id: &str, time: Micros) -> Result<Vec<Uuid>> {
+    let query = "SELECT id FROM threads WHERE workflow_id = ?1 AND updated_at < ?2
+                 AND listed = 0 AND open_runs = 0 AND status <> 'interrupted' LIMIT 500";
+    Ok(database.all(sql!(query, workflow_id, time)).await?.into_iter().map(|(id,)| id).collect())
+}

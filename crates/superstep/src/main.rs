@@ -40,6 +40,12 @@ enum Command {
     User(commands::user::User),
     /// Create, list and revoke API tokens
     Token(commands::token::Token),
+    /// Write all data to one file
+    Backup(commands::transfer::Backup),
+    /// Put the data of a backup into the database
+    Restore(commands::transfer::Restore),
+    /// Copy all data from the embedded database to PostgreSQL
+    Move(commands::transfer::Move),
     /// Print the JSON Schema of the workflow format
     Schema {
         /// Print the OpenAPI document of the server instead
@@ -60,6 +66,9 @@ impl Command {
             Self::Store(store) => return store.run().await,
             Self::User(user) => user.run().await?,
             Self::Token(token) => token.run().await?,
+            Self::Backup(backup) => backup.run().await?,
+            Self::Restore(restore) => restore.run().await?,
+            Self::Move(to_postgres) => to_postgres.run().await?,
             Self::Schema { openapi: true } => println!("{:#}", superstep_server::openapi()),
             Self::Schema { openapi: false } => println!("{:#}", superstep_workflow::json_schema()),
         }
@@ -76,7 +85,13 @@ fn main() -> ExitCode {
     // The MCP library logs URLs and servers' answers, with any secret in them.
     let filter = filter.add_directive("rmcp=off".parse().expect("a valid directive"));
     let colours = std::io::IsTerminal::is_terminal(&std::io::stderr());
-    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).with_ansi(colours).init();
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .with_ansi(colours)
+        // On a full disk, reporting that the log cannot be written would panic.
+        .log_internal_errors(false)
+        .init();
     // Nested sub-workflows and values recurse, within their limits.
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
     runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run())).unwrap_or_else(|error| {

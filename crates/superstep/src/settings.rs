@@ -9,8 +9,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use clap::Args;
-use superstep_runtime::{Runtime, Settings};
-use superstep_store::Location;
+use superstep_runtime::{Retention, Runtime, Settings};
+use superstep_store::{Location, SQLITE_FILE};
 
 #[derive(Args)]
 #[command(next_help_heading = "Storage")]
@@ -24,6 +24,49 @@ pub struct Storage {
     /// 32 or more characters that encrypt stored credentials; required with a database URL, otherwise generated
     #[arg(long, env = "STUDIO_SECRET_KEY", hide_env_values = true, value_name = "TEXT", global = true)]
     secret_key: Option<String>,
+}
+
+const LEASE_SECONDS: u64 = 10;
+const MAX_RUNS: usize = 1000;
+const MAX_QUEUED: usize = 10_000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Load and retention")]
+pub struct Operation {
+    /// How many runs this server executes at once; those in a `wait` node or waiting for an answer do not count
+    #[arg(long, env = "STUDIO_MAX_RUNS", default_value_t = MAX_RUNS, value_name = "COUNT", value_parser = count())]
+    max_runs: usize,
+    /// How many more runs of one workflow may queue on this server before it answers 429
+    #[arg(long, env = "STUDIO_MAX_QUEUED", default_value_t = MAX_QUEUED, value_name = "COUNT", value_parser = count())]
+    max_queued: usize,
+    /// On PostgreSQL, how long after a server's last sign of life others take its runs over
+    #[arg(long, env = "STUDIO_LEASE_SECONDS", default_value_t = LEASE_SECONDS, value_name = "SECONDS")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=3600))]
+    lease_seconds: u64,
+    /// Delete the records of runs this long after their end, such as 30d; threads and their history stay [default: never]
+    #[arg(long, env = "STUDIO_KEEP_RUNS", value_name = "TIME", value_parser = length)]
+    keep_runs: Option<Duration>,
+    /// How long resumable streams can be replayed [default: 24h]
+    #[arg(long, env = "STUDIO_KEEP_STREAM_EVENTS", value_name = "TIME", value_parser = length)]
+    keep_stream_events: Option<Duration>,
+}
+
+fn count() -> clap::builder::RangedU64ValueParser<usize> {
+    clap::builder::RangedU64ValueParser::new().range(1..=10_000_000)
+}
+
+fn length(text: &str) -> Result<Duration, &'static str> {
+    let length = superstep_workflow::format::Duration(text.into()).length();
+    length.map(|length| length.unsigned_abs()).ok_or("write a length of time such as 90s, 12h or 30d")
+}
+
+impl Operation {
+    pub fn apply(&self, settings: Settings) -> Settings {
+        let stream_events = self.keep_stream_events.unwrap_or(settings.retention.stream_events);
+        let (lease, retention) =
+            (Duration::from_secs(self.lease_seconds), Retention { runs: self.keep_runs, stream_events });
+        Settings { lease, max_runs: self.max_runs, max_queued: self.max_queued, retention, ..settings }
+    }
 }
 
 #[derive(Args)]
@@ -74,7 +117,10 @@ pub fn settings(location: Location, secret_key: String) -> Settings {
         allow_hosts: Vec::new(),
         embedding_model: None,
         public_url: "http://127.0.0.1:8000".into(),
-        lease: Duration::from_secs(10),
+        lease: Duration::from_secs(LEASE_SECONDS),
+        max_runs: MAX_RUNS,
+        max_queued: MAX_QUEUED,
+        retention: Retention::default(),
     }
 }
 
@@ -97,9 +143,13 @@ impl Storage {
         Ok(settings(location, secret_key))
     }
 
+    pub fn is_postgres(&self) -> bool {
+        self.database_url.as_ref().is_some_and(|url| !url.is_empty())
+    }
+
     /// Whether opening it would create nothing.
     pub fn exists(&self) -> bool {
-        self.database_url.as_ref().is_some_and(|url| !url.is_empty()) || self.data_dir.is_dir()
+        self.is_postgres() || self.data_dir.join(SQLITE_FILE).exists()
     }
 
     pub async fn open(&self) -> Result<Arc<Runtime>> {

@@ -94,7 +94,7 @@ impl TaskRun<'_> {
         }
         if seconds > 0.0 {
             let until = self.once(&format!("{key}until"), async { Ok(self.after(seconds).into()) }).await?;
-            self.execution.host.sleep_until(until.as_i64().unwrap_or_default()).await;
+            self.execution.host.rest_until(until.as_i64().unwrap_or_default()).await;
         }
         Ok(Produced::default())
     }

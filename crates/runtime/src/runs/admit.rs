@@ -10,6 +10,8 @@ use superstep_workflow::format::MultitaskStrategy;
 use uuid::Uuid;
 
 use super::executor::{Launch, Rows};
+use super::seats::Seat;
+use crate::cluster::Notice;
 use crate::hub::Slot;
 use crate::threads::{self, blank, busy, check_metadata};
 use crate::{
@@ -32,7 +34,7 @@ impl Runtime {
         new: NewRun,
         interest: Interest,
     ) -> Result<(Run, Feed)> {
-        let admission = self.admission(caller, &new).await?;
+        let admission = Admission { interest: Some(interest), ..self.admission(caller, &new).await? };
         let mut feed =
             Feed::of_new_run(self, caller, &admission.slot, admission.id, interest, new.settings.stream.resumable);
         let run = admission.admit().await?;
@@ -49,7 +51,7 @@ impl Runtime {
             Target::Existing(id) | Target::CreateIfMissing(id) => id,
             Target::Temporary { .. } => Uuid::now_v7(),
         });
-        Ok(Admission { runtime: self, caller, new, assistant, slot, id: Uuid::now_v7() })
+        Ok(Admission { runtime: self, caller, new, assistant, slot, id: Uuid::now_v7(), interest: None })
     }
 
     /// Checks what can be checked of a run without starting it.
@@ -97,6 +99,8 @@ struct Admission<'a> {
     assistant: Assistant,
     slot: Arc<Slot>,
     id: Uuid,
+    /// What the caller goes on to listen to.
+    interest: Option<Interest>,
 }
 
 impl Admission<'_> {
@@ -135,18 +139,18 @@ impl Admission<'_> {
                 continue;
             }
             let run = Run { idempotency: idempotency.clone(), ..self.row(&thread, plan) };
-            let waits = thread.open_runs > 0 || !new.delay.is_zero();
+            let seat = self.seat(&thread)?;
             (thread.workflow_id, thread.assistant_id) = (Some(run.workflow_id.clone()), Some(run.assistant_id.clone()));
             thread.open_runs += 1;
             thread.touch(run.created_at);
-            let stored = if waits {
-                let unit = if is_new { thread.create() } else { thread.save() };
-                Box::pin(self.enqueue(unit, &run)).await
-            } else {
-                let rows = if is_new { Rows::BothNew } else { Rows::RunNew };
-                runtime
-                    .launch(Launch { slot: slot.clone(), turn, thread, run: run.clone(), plan: plan.clone(), rows })
-                    .await
+            let stored = match seat {
+                None => Box::pin(self.enqueue(if is_new { thread.create() } else { thread.save() }, &run)).await,
+                Some(seat) => {
+                    let (slot, rows) = (slot.clone(), if is_new { Rows::BothNew } else { Rows::RunNew });
+                    runtime
+                        .launch(Launch { slot, turn, seat, thread, run: run.clone(), plan: plan.clone(), rows })
+                        .await
+                }
             };
             match stored {
                 Ok(true) => return Ok(run),
@@ -179,9 +183,28 @@ impl Admission<'_> {
         }
     }
 
+    /// None if the run has to wait.
+    fn seat(&self, thread: &Thread) -> Result<Option<Seat>> {
+        if thread.open_runs > 0 || !self.new.delay.is_zero() {
+            return Ok(None);
+        }
+        let (Runtime { seats, settings, .. }, workflow) = (&**self.runtime, &self.assistant.settings.graph_id);
+        match seats.take_if_free() {
+            None if seats.waiting_for(workflow) >= settings.max_queued => {
+                Err(Error::new(Code::RateLimited, format!("the queue of workflow `{workflow}` is full")))
+            }
+            seat => Ok(seat),
+        }
+    }
+
     async fn enqueue(&self, thread: Unit, run: &Run) -> Result<bool> {
+        // Any server may come to execute it.
+        if let Some(interest) = self.interest {
+            self.runtime.cluster.watch(run.thread_id, interest).await;
+        }
         let stored = self.runtime.database.commit(thread.and([run.insert()])).await?;
-        self.runtime.start_when_due(&self.slot, run.due_at);
+        self.runtime.cluster.tell(Notice::Queued(run.thread_id));
+        self.runtime.start_when_due(&self.slot, &run.workflow_id, run.due_at);
         Ok(stored)
     }
 

@@ -10,6 +10,7 @@ use superstep_workflow::Failure;
 use uuid::Uuid;
 
 use super::recorder;
+use crate::cluster::Notice;
 use crate::hub::Slot;
 use crate::threads::{segment, status_of};
 use crate::{Batch, Caller, Code, Error, Plan, Publisher, Result, Runtime, clock};
@@ -83,32 +84,33 @@ impl Runtime {
             };
             // Only a running run has a place in the journal; position 0 stands for none.
             let mut last = Event { seq: 0, at: None, kind: Kind::RunEnded(ending.clone()) };
-            let journal = match cancel {
-                _ if !running => None,
-                Cancel::Rollback => {
-                    let erase = self.roll_back(&mut thread, &run).await?;
-                    last.seq = thread.seq;
-                    Some(erase)
-                }
-                _ => {
-                    last = self.cut_short(&mut thread, ending.clone()).await?;
-                    run.last_seq = Some(last.seq);
-                    segment(thread.key, Some(id), &slot.unsaved(), &[last.clone()], plan.settings.stream.resumable)
-                }
-            };
+            let (before, mut journal) = (thread.seq, Vec::new());
+            if running && cancel == Cancel::Rollback {
+                journal.push(self.roll_back(&mut thread, &run).await?);
+                last.seq = thread.seq;
+            } else if running {
+                last = self.cut_short(&mut thread, ending.clone()).await?;
+                run.last_seq = Some(last.seq);
+            }
+            let unsaved = if cancel == Cancel::Rollback { Vec::new() } else { slot.unsaved() };
+            journal.extend(segment(thread.key, Some(id), &unsaved, &[last.clone()], true).filter(|_| running));
             let webhook = recorder::close(&mut run, &plan, &ending);
             let rows = if cancel == Cancel::Rollback {
-                vec![run.delete()]
+                vec![runs::delete(id)]
             } else {
                 webhook.into_iter().chain([run.update()]).collect()
             };
             (thread.open_runs, thread.active_run) = (thread.open_runs - 1, thread.active_run.filter(|_| !running));
             thread.touch(run.updated_at);
             if self.database.commit(thread.save().and(journal).and(rows)).await? {
-                slot.publish(Batch::new(Publisher::new(&thread, Some(id), plan.settings.stream), vec![last]), running);
+                slot.publish(
+                    Batch::new(Publisher::new(&thread, Some(id), plan.settings.stream), vec![last]).following(before),
+                    running,
+                );
+                [Notice::Stop(id), Notice::Changed(thread.id)].into_iter().for_each(|notice| self.cluster.tell(notice));
                 self.outbox_filled.notify_one();
                 if thread.open_runs > 0 {
-                    self.start_when_due(slot, 0);
+                    self.start_when_due(slot, &run.workflow_id, 0);
                 }
                 return Ok(true);
             }

@@ -21,6 +21,7 @@ use tokio::sync::{oneshot, watch};
 use super::host::{RunHost, call_slots};
 use super::live::Live;
 use super::recorder::{self, Recorder};
+use super::seats::Seat;
 use crate::hub::{Slot, Turn};
 use crate::{Error, Plan, Result, Runtime, clock};
 
@@ -36,6 +37,7 @@ pub(super) enum Rows {
 pub(super) struct Launch {
     pub(super) slot: Arc<Slot>,
     pub(super) turn: Turn,
+    pub(super) seat: Seat,
     /// As it is to be stored, with this run among its open ones.
     pub(super) thread: Thread,
     pub(super) run: Run,
@@ -85,7 +87,7 @@ fn origin(Launch { run, plan, .. }: &Launch, program: &Program, start: Option<&C
 
 async fn execute(
     runtime: Arc<Runtime>,
-    Launch { slot, turn, mut thread, mut run, plan, rows }: Launch,
+    Launch { slot, turn, seat, mut thread, mut run, plan, rows }: Launch,
     timeline: Timeline,
     program: Arc<Program>,
     origin: Arc<Origin>,
@@ -109,6 +111,9 @@ async fn execute(
         owner: thread.owner(),
         stored: watch::Sender::new(0),
         slice_began: 0.into(),
+        seat: Mutex::new(Some(seat)),
+        resting: 0.into(),
+        calling: 0.into(),
         calls: call_slots(plan.settings.max_concurrency),
     };
     let run_variable = map! {
@@ -128,7 +133,9 @@ async fn execute(
         let mut until_stopped = select(steps, Box::pin(live.stop_requested()));
         let sliced = poll_fn(|context| {
             host.slice_began.store(clock::now(), Ordering::Relaxed);
-            until_stopped.poll_unpin(context)
+            let polled = until_stopped.poll_unpin(context);
+            host.free_seat_if_resting();
+            polled
         });
         if let Either::Left((ending, _)) = sliced.await {
             let bug = |_| Ending::Failed(Failure::new("InternalError", "the engine failed; the server's log says why"));
@@ -153,7 +160,7 @@ async fn execute(
     _ = try_join(work, commit_behind).await;
     drop(live);
     if slot.has_queue.load(Ordering::Relaxed) {
-        runtime.start_when_due(&slot, 0);
+        runtime.start_when_due(&slot, &host.workflow_id, 0);
     }
 }
 

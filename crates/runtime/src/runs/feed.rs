@@ -9,12 +9,13 @@ use superstep_store::runs;
 use tokio::time::{Instant, timeout_at};
 use uuid::Uuid;
 
-use crate::hub::{Slot, Subscription};
+use crate::hub::{Received, Slot, Subscription};
+use crate::threads::timelines::Tail;
 use crate::{Batch, Caller, Cancel, Code, Error, Interest, Plan, Publisher, Result, Runtime, StreamSettings};
 
 const HEARTBEAT: Duration = Duration::from_secs(5);
-/// How often the database is asked about a run that is not executing here.
-const POLL: Duration = Duration::from_millis(500);
+/// The database is asked about what happens elsewhere this soon, in case a notice was missed, and ever less often.
+const FIRST_POLL: Duration = Duration::from_millis(50);
 
 /// Which of the stored events come first. Only resumable runs store theirs.
 #[derive(Clone, Copy)]
@@ -42,7 +43,9 @@ pub struct Feed {
     cursor: Seq,
     /// Where reading the stored events goes on.
     replaying: Option<Seq>,
+    tail: Option<Box<Tail>>,
     ready: VecDeque<Arc<Batch>>,
+    poll_after: Duration,
     /// Whether the database has to be asked at once if the run has ended.
     unchecked: bool,
     ended: bool,
@@ -62,13 +65,12 @@ impl Runtime {
         let resumable = interest == Interest::Everything && Plan::of(&run)?.settings.stream.resumable;
         let mut feed = Feed::of_new_run(self, caller, &self.hub.slot(thread.id), id, interest, resumable);
         (feed.cursor, feed.unchecked) = (thread.seq.min(run.last_seq.map_or(Seq::MAX, |last| last - 1)), true);
-        match replay {
-            Replay::After(seq) if resumable => {
-                feed.cursor = seq.max(run.first_seq.map_or(thread.seq, |first| first - 1));
-                feed.replaying = Some(feed.cursor);
-            }
-            _ if run.status.is_open() => {}
-            _ => feed.resumable = false,
+        if let (Replay::After(seq), true) = (replay, resumable) {
+            feed.cursor = seq.max(run.first_seq.map_or(thread.seq, |first| first - 1));
+            feed.replaying = Some(feed.cursor);
+        }
+        if run.status.is_open() && !self.live.contains(id) {
+            self.cluster.watch(thread.id, interest).await;
         }
         Ok(feed)
     }
@@ -76,13 +78,14 @@ impl Runtime {
     /// Every run and state update of a thread, which need not exist yet. It never ends.
     pub async fn follow_thread(self: &Arc<Self>, caller: &Arc<Caller>, id: Uuid, replay: Replay) -> Result<Feed> {
         let mut feed = Feed::new(self, caller, &self.hub.slot(id), None);
+        self.cluster.watch(id, Interest::Everything).await;
         let Some(thread) = self.thread_if_any(caller, id).await? else { return Ok(feed) };
         feed.replaying = match replay {
             Replay::Nothing => None,
             Replay::After(seq) => Some(seq.max(0)),
             Replay::LatestRun => runs::latest_start(&self.database, thread.key).await?.map(|first| first - 1),
         };
-        feed.cursor = feed.replaying.unwrap_or(0);
+        feed.cursor = feed.replaying.unwrap_or(thread.seq);
         Ok(feed)
     }
 }
@@ -90,7 +93,8 @@ impl Runtime {
 impl Feed {
     fn new(runtime: &Arc<Runtime>, caller: &Arc<Caller>, slot: &Arc<Slot>, run: Option<(Uuid, Interest)>) -> Self {
         let (runtime, caller, subscription) = (runtime.clone(), caller.clone(), slot.subscribe(run));
-        let (resumable, cursor, replaying, ready, unchecked, ended, cancel_on_drop) = Default::default();
+        let (resumable, cursor, replaying, tail, ready, unchecked, ended, cancel_on_drop) = Default::default();
+        let poll_after = FIRST_POLL;
         Self {
             runtime,
             caller,
@@ -99,7 +103,9 @@ impl Feed {
             resumable,
             cursor,
             replaying,
+            tail,
             ready,
+            poll_after,
             unchecked,
             ended,
             cancel_on_drop,
@@ -201,33 +207,60 @@ impl Feed {
         (first < batch.events.len()).then_some(Next::Events(batch, first))
     }
 
+    /// Whether what it follows may be written by another server, or by none.
+    fn is_elsewhere(&self) -> bool {
+        self.run.map_or(self.runtime.database.is_shared(), |(id, _)| !self.runtime.live.contains(id))
+    }
+
+    fn wants_events(&self) -> bool {
+        self.run.is_none_or(|(_, interest)| interest == Interest::Everything)
+    }
+
+    /// Has the database asked for what follows the cursor.
+    fn catch_up(&mut self) {
+        self.replaying = self.wants_events().then_some(self.cursor);
+        self.unchecked = true;
+    }
+
     async fn listen(&mut self, quiet_until: Instant) -> Result<()> {
-        let elsewhere = |feed: &Self| feed.run.is_some_and(|(id, _)| !feed.runtime.live.contains(id));
-        let until = if self.runtime.database.is_shared() && elsewhere(self) {
-            quiet_until.min(Instant::now() + POLL)
-        } else {
-            quiet_until
-        };
+        let shared = self.runtime.database.is_shared();
+        let until =
+            if shared && self.is_elsewhere() { quiet_until.min(Instant::now() + self.poll_after) } else { quiet_until };
         let received = tokio::select! {
             biased;
             received = timeout_at(until, self.subscription.receive()) => received,
             () = self.runtime.stopped() => return Err(Error::new(Code::ServerStopping, "this server is shutting down")),
         };
         match received {
-            Ok(Some(batch)) => self.ready.push_back(batch),
-            Ok(None) if self.resumable => {
+            Ok(Received::Batch(batch)) => self.accept(batch),
+            Ok(Received::Changed) => self.catch_up(),
+            Ok(Received::Dropped) if self.resumable => {
                 self.subscription = self.subscription.slot.clone().subscribe(self.run);
-                (self.replaying, self.unchecked) = (Some(self.cursor), true);
+                self.catch_up();
             }
-            Ok(None) => {
+            Ok(Received::Dropped) => {
                 return Err(Error::new(
                     Code::StreamTooSlow,
                     "events came faster than they were read; use `stream_resumable`",
                 ));
             }
-            Err(_) => self.unchecked = elsewhere(self),
+            Err(_) if self.is_elsewhere() => {
+                self.poll_after = HEARTBEAT.min(self.poll_after * 4);
+                self.catch_up();
+            }
+            Err(_) => {}
         }
         Ok(())
+    }
+
+    /// What was written between the cursor and a batch comes first: it may be another server's.
+    fn accept(&mut self, batch: Arc<Batch>) {
+        let opens_run =
+            self.run.is_some() && matches!(batch.events[..], [Event { kind: Kind::RunStarted { attempt: 1 }, .. }, ..]);
+        if batch.follows > self.cursor && !opens_run && self.runtime.database.is_shared() {
+            self.catch_up();
+        }
+        if self.replaying.is_some() { self.subscription.unsaved.push(batch) } else { self.ready.push_back(batch) }
     }
 
     async fn read_stored(&mut self, after: Seq) -> Result<()> {
@@ -238,9 +271,14 @@ impl Feed {
             Some((id, _)) => runs::get(&runtime.database, id).await?,
             None => None,
         };
-        let last = followed.and_then(|run| run.last_seq).unwrap_or(thread.seq);
-        let (stored, more) =
-            if after < last { runtime.replay(&thread, after, last).await? } else { Default::default() };
+        let (first, last) = followed.map_or((Some(0), None), |run| (run.first_seq, run.last_seq));
+        let (after, last) = (first.map_or(thread.seq, |first| after.max(first - 1)), last.unwrap_or(thread.seq));
+        let mut stored = Vec::new();
+        if after < last {
+            let tail;
+            (stored, tail) = runtime.replay(&thread, after, last, self.tail.take().map(|tail| *tail)).await?;
+            (self.replaying, self.tail) = (Some(tail.end).filter(|end| *end < last), Some(Box::new(tail)));
+        }
         let mut publisher = Publisher::new(&thread, None, StreamSettings::default());
         for (run_id, events) in stored {
             if publisher.run_id != run_id {
@@ -253,8 +291,7 @@ impl Feed {
             }
             self.ready.push_back(Arc::new(Batch::new(publisher.clone(), events)));
         }
-        self.replaying = more;
-        if more.is_none() {
+        if self.replaying.is_none() {
             self.ready.extend(self.subscription.unsaved.drain(..));
         }
         Ok(())
@@ -268,9 +305,11 @@ impl Feed {
         let turn = slot.turn().await;
         let run = runs::get(&runtime.database, id).await?;
         drop(turn);
-        self.ready.extend(std::iter::from_fn(|| self.subscription.try_receive()));
-        if !self.ready.is_empty() || run.as_ref().is_some_and(|run| run.status.is_open()) {
-            self.unchecked = !self.ready.is_empty();
+        if let Some(batch) = self.subscription.try_receive() {
+            self.accept(batch);
+            self.unchecked = true;
+            return Ok(());
+        } else if run.as_ref().is_some_and(|run| run.status.is_open()) {
             return Ok(());
         }
         let thread = runtime.thread(&self.caller, slot.thread_id).await?;
@@ -278,8 +317,11 @@ impl Feed {
             Some(run) => runtime.ending_of(&thread, run).await?,
             None => Event { seq: 0, at: None, kind: Kind::RunEnded(Ending::Cancelled) },
         };
-        if std::mem::take(&mut self.resumable) && self.cursor < last.seq {
-            (self.replaying, self.unchecked) = (Some(self.cursor), true);
+        if self.cursor < last.seq - 1
+            && self.tail.as_ref().is_none_or(|tail| tail.end < last.seq)
+            && self.wants_events()
+        {
+            self.catch_up();
         } else {
             self.ready.push_back(Arc::new(Batch::new(
                 Publisher::new(&thread, Some(id), StreamSettings::default()),

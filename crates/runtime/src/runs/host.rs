@@ -13,6 +13,7 @@ use superstep_workflow::call::{Call, Delta};
 use superstep_workflow::{Failure, Value};
 use tokio::sync::{Semaphore, watch};
 
+use super::seats::Seat;
 use crate::{Runtime, clock};
 
 /// How long pure steps run before other work, and the commit behind them, get the processor.
@@ -30,13 +31,25 @@ pub(super) struct RunHost<'a> {
     pub(super) stored: watch::Sender<Seq>,
     pub(super) slice_began: AtomicI64,
     pub(super) calls: Semaphore,
+    pub(super) seat: Mutex<Option<Seat>>,
+    /// How many of its tasks are in a `wait` node, and how many in a call.
+    pub(super) resting: AtomicUsize,
+    pub(super) calling: AtomicUsize,
 }
 
 pub(super) fn call_slots(max_concurrency: Option<u32>) -> Semaphore {
     Semaphore::new(max_concurrency.unwrap_or(CALLS_AT_ONCE) as usize)
 }
 
+/// Counts as one until it is dropped.
 struct UnderWay<'a>(&'a AtomicUsize);
+
+impl<'a> UnderWay<'a> {
+    fn new(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, Ordering::Relaxed);
+        Self(count)
+    }
+}
 
 impl Drop for UnderWay<'_> {
     fn drop(&mut self) {
@@ -45,6 +58,19 @@ impl Drop for UnderWay<'_> {
 }
 
 impl RunHost<'_> {
+    pub(super) fn free_seat_if_resting(&self) {
+        if self.resting.load(Ordering::Relaxed) > 0 && self.calling.load(Ordering::Relaxed) == 0 {
+            self.seat.lock().take();
+        }
+    }
+
+    async fn take_seat(&self) {
+        if self.seat.lock().is_none() {
+            let seat = self.runtime.seats.take().await;
+            *self.seat.lock() = Some(seat);
+        }
+    }
+
     async fn all_stored(&self) {
         let last = self.journal.lock().last;
         _ = self.stored.subscribe().wait_for(|stored| *stored >= last).await;
@@ -68,14 +94,14 @@ impl RunHost<'_> {
 impl Host for RunHost<'_> {
     fn permit_call(&self) -> BoxFuture<'_, Permit<'_>> {
         Box::pin(async {
-            let slot = self.calls.acquire().await;
+            let (calling, slot) = (UnderWay::new(&self.calling), self.calls.acquire().await);
+            self.take_seat().await;
             self.all_stored().await;
             // A server that is shutting down leaves new calls to the one that takes the run over.
             if *self.runtime.stopping.borrow() {
                 std::future::pending::<()>().await;
             }
-            self.runtime.live.calls.fetch_add(1, Ordering::Relaxed);
-            Box::new((slot, UnderWay(&self.runtime.live.calls))) as Permit
+            Box::new((calling, slot, UnderWay::new(&self.runtime.live.calls))) as Permit
         })
     }
 
@@ -97,6 +123,15 @@ impl Host for RunHost<'_> {
 
     fn sleep_until(&self, time: i64) -> BoxFuture<'_, ()> {
         clock::sleep_until(time).boxed()
+    }
+
+    fn rest_until(&self, time: i64) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            let resting = UnderWay::new(&self.resting);
+            clock::sleep_until(time).await;
+            drop(resting);
+            self.take_seat().await;
+        })
     }
 
     fn call<'a>(

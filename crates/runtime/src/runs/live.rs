@@ -39,11 +39,14 @@ impl LiveRuns {
         self.stops.lock().keys().copied().collect()
     }
 
-    /// Has the run store what it has done and stop executing, and waits for that. Its status stays as it is.
+    /// Has the run store what it has done and stop executing. Its status stays as it is.
+    pub(crate) fn ask_to_stop(&self, id: Uuid) -> Option<watch::Sender<bool>> {
+        self.stops.lock().get(&id).cloned().inspect(|stop| _ = stop.send_replace(true))
+    }
+
+    /// As [`Self::ask_to_stop`], and waits until it has.
     pub(crate) async fn stop(&self, id: Uuid) {
-        let stop = self.stops.lock().get(&id).cloned();
-        if let Some(stop) = stop {
-            stop.send_replace(true);
+        if let Some(stop) = self.ask_to_stop(id) {
             stop.closed().await;
         }
     }

@@ -9,6 +9,7 @@ pub mod live;
 pub mod plan;
 mod queue;
 mod recorder;
+pub mod seats;
 
 use superstep_engine::{Ending, Event, Journal, Kind, Timeline};
 use superstep_store::runs::{self, Run};
@@ -39,7 +40,7 @@ impl Runtime {
         if run.status.is_open() {
             return Err(Error::new(Code::RunNotFinished, "the run has not ended; cancel it first"));
         }
-        Ok(self.database.write([run.delete()]).await?)
+        Ok(self.database.write([runs::delete(id)]).await?)
     }
 
     /// The last event of a run that has ended, with the state as it was then.

@@ -15,7 +15,7 @@ use super::executor::Rows;
 use super::live::Live;
 use crate::hub::{Slot, Turn};
 use crate::threads::{segment, status_of};
-use crate::{Batch, Plan, Publisher, Result, Runtime, WEBHOOK, clock};
+use crate::{Batch, Interest, Plan, Publisher, Result, Runtime, WEBHOOK, clock};
 
 /// Tokens of a resumable stream wait for the next commit, but not more of them than this.
 const UNSAVED_BYTES: usize = 256 << 10;
@@ -81,13 +81,20 @@ impl<'a> Recorder<'a> {
         let ending =
             events.last().and_then(|event| if let Kind::RunEnded(ending) = &event.kind { Some(ending) } else { None });
         self.unsaved_size += if self.plan.settings.stream.resumable { size } else { 0 };
-        let urgent = ending.is_some() || self.admitting.is_some() || self.unsaved_size > UNSAVED_BYTES;
+        // Other servers read events from the journal.
+        let watched = self.runtime.cluster.interest_in(self.thread.id) == Some(Interest::Everything);
+        let urgent = (watched && !events.is_empty())
+            || ending.is_some()
+            || self.admitting.is_some()
+            || self.unsaved_size > UNSAVED_BYTES;
         if !urgent && !events.iter().any(|event| event.kind.is_durable()) {
             self.slot.publish(Batch::new(self.publisher.clone(), events), false);
             return Ok(last);
         }
 
-        let unit = self.unit(&events, ending, touched, &journal.lock().timeline);
+        let with_stream = watched || self.plan.settings.stream.resumable;
+        let follows = if self.admitting.is_some() { self.thread.seq } else { 0 };
+        let unit = self.unit(&events, ending, touched, with_stream, &journal.lock().timeline);
         let (turn, admitted) = match self.admitting.take() {
             None => (Box::pin(self.store_with_retries(unit, live)).await?, None),
             Some((turn, _, admitted)) => match self.runtime.database.commit(unit).await {
@@ -106,13 +113,23 @@ impl<'a> Recorder<'a> {
             self.plan.settings.webhook.iter().for_each(|_| self.runtime.outbox_filled.notify_one());
         }
         self.unsaved_size = 0;
-        self.slot.publish(Batch::new(self.publisher.clone(), events), true);
+        if watched || ending.is_some() {
+            self.runtime.cluster.changed(self.thread.id);
+        }
+        self.slot.publish(Batch::new(self.publisher.clone(), events).following(follows), true);
         drop(turn);
         admitted.into_iter().for_each(|admitted| _ = admitted.send(Ok(true)));
         Ok(last)
     }
 
-    fn unit(&mut self, events: &[Event], ending: Option<&Ending>, touched: bool, timeline: &Timeline) -> Unit {
+    fn unit(
+        &mut self,
+        events: &[Event],
+        ending: Option<&Ending>,
+        touched: bool,
+        with_stream: bool,
+        timeline: &Timeline,
+    ) -> Unit {
         let Self { thread, run, plan, .. } = self;
         let before = std::mem::replace(&mut thread.seq, events.last().map_or(0, |event| event.seq));
         let mut run_changed = ending.is_some();
@@ -139,9 +156,8 @@ impl<'a> Recorder<'a> {
             None if ending.is_some() => thread.settle(before).and([run.update()]),
             None => thread.advance(before).and(run_changed.then(|| run.update())),
         };
-        let resumable = plan.settings.stream.resumable;
-        let unsaved = if resumable { self.slot.unsaved() } else { Vec::new() };
-        unit.and(segment(thread.key, Some(run.id), &unsaved, events, resumable)).and(webhook)
+        let unsaved = if with_stream { self.slot.unsaved() } else { Vec::new() };
+        unit.and(segment(thread.key, Some(run.id), &unsaved, events, with_stream)).and(webhook)
     }
 
     /// While the database is away the run holds on to its results, so that no finished call is made again.

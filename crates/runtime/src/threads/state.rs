@@ -31,12 +31,16 @@ impl Runtime {
                 return Err(busy(id));
             }
             let timeline = Timeline::clone(&*self.timeline_back_to(&thread, from).await?);
-            let mut journal = Journal::new(timeline, thread.seq, clock::now);
+            let (before, mut journal) = (thread.seq, Journal::new(timeline, thread.seq, clock::now));
             let checkpoint = self.write_update(caller, &mut thread, &mut journal, from, updates).await?;
             let events = journal.take_fresh();
             if self.database.commit(thread.save().and(segment(thread.key, None, &[], &events, true))).await? {
                 self.timelines.put(thread.seq, journal.timeline);
-                slot.publish(Batch::new(Publisher::new(&thread, None, StreamSettings::default()), events), true);
+                slot.publish(
+                    Batch::new(Publisher::new(&thread, None, StreamSettings::default()), events).following(before),
+                    true,
+                );
+                self.cluster.changed(id);
                 return Ok(checkpoint);
             }
         }

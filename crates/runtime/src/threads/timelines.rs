@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use superstep_engine::{Event, Seq, Timeline};
+use superstep_engine::{Ending, Event, Kind, Record, Seq, Timeline};
 use superstep_store::journal;
 use superstep_store::threads::Thread;
 use uuid::Uuid;
@@ -52,6 +52,19 @@ impl Cache {
 /// The stored events of resumable runs, a list for each commit.
 pub(crate) type Replayed = Vec<(Option<Uuid>, Vec<Event>)>;
 
+/// A thread as it was at position `end`, from which a reader of its events goes on.
+pub(crate) struct Tail {
+    pub(crate) end: Seq,
+    timeline: Timeline,
+}
+
+impl Tail {
+    fn new(end: Seq, mut timeline: Timeline) -> Self {
+        timeline.trim();
+        Self { end, timeline }
+    }
+}
+
 impl Runtime {
     /// The thread's latest checkpoints.
     pub async fn timeline(&self, thread: &Thread) -> Result<Arc<Timeline>> {
@@ -92,12 +105,33 @@ impl Runtime {
         Ok(self.read(thread, last, Seq::MAX, enough).await?.0)
     }
 
-    /// Some of the stored events that follow `after`, and the position to go on from if there may be more.
-    pub(crate) async fn replay(&self, thread: &Thread, after: Seq, last: Seq) -> Result<(Replayed, Option<Seq>)> {
+    /// Some of the stored events that follow `after`, up to `last`. `tail` is where the call before this ended.
+    pub(crate) async fn replay(
+        &self,
+        thread: &Thread,
+        after: Seq,
+        last: Seq,
+        tail: Option<Tail>,
+    ) -> Result<(Replayed, Tail)> {
+        if let Some(Tail { end, timeline }) =
+            tail.filter(|tail| tail.end <= after && tail.timeline.thread == identity(thread))
+        {
+            let page = journal::between(&self.database, thread.key, end, last, REPLAY_WINDOW).await?;
+            let end = page.last().filter(|_| page.len() as i64 == REPLAY_WINDOW).map_or(last, |segment| segment.seq);
+            let segments = page.into_iter().map(decode).collect::<Result<VecDeque<_>>>()?;
+            // A rollback undoes what the timeline has seen, and a fork reaches back past it.
+            let cancels = |record: &Record| matches!(record.2, Kind::RunEnded(Ending::Cancelled));
+            if !segments.iter().flat_map(|segment| &segment.records).any(cancels)
+                && let Ok((timeline, replayed, 0)) = fold(timeline, &segments, after)
+            {
+                return Ok((replayed, Tail::new(end, timeline)));
+            }
+        }
         let window = journal::end_after(&self.database, thread.key, after.saturating_add(1), REPLAY_WINDOW).await?;
-        let window = window.filter(|end| *end < last);
+        let end = window.unwrap_or(last).min(last);
         let reaches_back = |timeline: &Timeline| timeline.history().any(|frame| frame.checkpoint.seq <= after);
-        Ok((self.read(thread, window.unwrap_or(last), after, reaches_back).await?.1, window))
+        let (timeline, replayed) = self.read(thread, end, after, reaches_back).await?;
+        Ok((replayed, Tail::new(end, timeline)))
     }
 
     async fn read(
@@ -113,7 +147,7 @@ impl Runtime {
             let page = journal::before(&self.database, thread.key, before, count, after).await?;
             let complete = (page.len() as i64) < count;
             page.into_iter().try_for_each(|segment| decode(segment).map(|decoded| segments.push_front(decoded)))?;
-            let (timeline, replayed) =
+            let (timeline, replayed, _) =
                 fold(Timeline::new(identity(thread), (!complete).then_some(0)), &segments, after)?;
             if complete || enough(&timeline) {
                 return Ok((timeline, replayed));
@@ -130,17 +164,19 @@ pub(super) fn require(timeline: Arc<Timeline>, seq: Option<Seq>) -> Result<Arc<T
     Ok(timeline)
 }
 
-fn fold(mut timeline: Timeline, segments: &VecDeque<Decoded>, after: Seq) -> Result<(Timeline, Replayed)> {
-    let mut replayed = Vec::new();
+/// Also gives how many events could not be placed, since they depend on earlier ones.
+fn fold(mut timeline: Timeline, segments: &VecDeque<Decoded>, after: Seq) -> Result<(Timeline, Replayed, usize)> {
+    let (mut replayed, mut unplaced) = (Vec::new(), 0);
     for segment in segments {
         let mut events = Vec::new();
         for record in &segment.records {
             let event = timeline.replay(record.clone()).map_err(Error::internal)?;
+            unplaced += usize::from(event.is_none());
             events.extend(event.filter(|event| segment.resumable && event.seq > after));
         }
         if !events.is_empty() {
             replayed.push((segment.run_id, events));
         }
     }
-    Ok((timeline, replayed))
+    Ok((timeline, replayed, unplaced))
 }

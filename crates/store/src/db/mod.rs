@@ -4,15 +4,19 @@
 mod row;
 #[macro_use]
 mod statement;
+mod bulk;
 mod postgres;
+mod postgres_link;
 mod sqlite;
 mod writer;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use bulk::{Rows, Session};
 pub use row::Json;
 pub(crate) use row::{Cell, Column, FromRow, Row, ToCell};
+pub use sqlite::FILE as SQLITE_FILE;
 pub use statement::{Statement, Unit};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -75,6 +79,19 @@ impl Database {
     /// Makes sure that no other server uses an embedded database for as long as this one is open.
     pub fn claim_for_server(&self) -> Result<()> {
         if let Backend::Sqlite(sqlite) = &*self.backend { sqlite.lock_folder() } else { Ok(()) }
+    }
+
+    /// Sends a short text to every server that listens, with no promise that it arrives.
+    pub async fn notify(&self, text: &str) -> Result<()> {
+        self.one::<(Option<i64>,)>(sql!("SELECT pg_notify(?1, ?2)", postgres_link::CHANNEL, text)).await.map(drop)
+    }
+
+    /// What servers send with [`Self::notify`], this one included. None if the database is not shared.
+    pub fn listen(&self) -> Option<tokio::sync::mpsc::UnboundedReceiver<String>> {
+        let Backend::Postgres(postgres) = &*self.backend else { return None };
+        let (sender, heard) = tokio::sync::mpsc::unbounded_channel();
+        tokio::spawn(postgres.link.clone().listen(sender));
+        Some(heard)
     }
 
     /// Stores the unit, synced, together with others that are waiting. Gives false if its guard did not hold.

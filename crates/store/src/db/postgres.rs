@@ -1,34 +1,25 @@
 //! PostgreSQL: a pool for reads, and a writer that sends a whole batch in two round trips.
 
 use std::error::Error as _;
-use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::BytesMut;
-use deadpool_postgres::{Client, Manager, Pool, PoolError};
+use deadpool_postgres::{Client, Pool, PoolError};
 use futures::future::{try_join, try_join_all};
-use rustls_platform_verifier::BuilderVerifierExt;
-use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Config, NoTls};
-use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::postgres_link::{Link, REPLY_TIMEOUT};
 use super::writer::{Fault, Queue, Transact};
 use super::{Cell, Error, Result, Row, Statement, Unit};
 use crate::migrations;
 
 const READERS: usize = 8;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// A connection that is silent for this long is taken for broken.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
-/// Commits are synced whatever the server's default, and a frozen process soon loses its row locks.
-const SESSION: &str = "-c synchronous_commit=on -c idle_in_transaction_session_timeout=5000 -c jit=off";
 
 type Boxed = Box<dyn std::error::Error + Sync + Send>;
 
 pub(super) struct Postgres {
-    readers: Pool,
+    pub(super) link: Link,
+    pub(super) readers: Pool,
 }
 
 impl From<tokio_postgres::Error> for Error {
@@ -53,10 +44,11 @@ impl From<PoolError> for Error {
 
 impl Postgres {
     pub(super) async fn open(url: &str, queue: Queue) -> Result<Self> {
-        let (readers, writer) = (pool(url, READERS)?, pool(url, 1)?);
+        let link = Link::new(url)?;
+        let (readers, writer) = (link.pool(READERS)?, link.pool(1)?);
         migrate(&writer.get().await?).await?;
         tokio::spawn(queue.serve(Writing(writer)));
-        Ok(Self { readers })
+        Ok(Self { link, readers })
     }
 
     pub(super) async fn query(&self, statement: &Statement) -> Result<Vec<Row>> {
@@ -66,31 +58,6 @@ impl Postgres {
             Err(_) => Err(abandon(client)),
         }
     }
-}
-
-fn pool(url: &str, size: usize) -> Result<Pool> {
-    let refused =
-        |cause: &dyn std::fmt::Display| Error::Refused(format!("STUDIO_DATABASE_URL cannot be used: {cause}"));
-    // Whenever TLS is asked for, the certificate and the name are verified.
-    let url = url.replace("sslmode=verify-full", "sslmode=require").replace("sslmode=verify-ca", "sslmode=require");
-    let mut config: Config =
-        url.parse().map_err(|error: tokio_postgres::Error| refused(error.source().unwrap_or(&error)))?;
-    let options = format!("{} {SESSION}", config.get_options().unwrap_or_default());
-    config.options(options).application_name("superstep").tcp_user_timeout(REPLY_TIMEOUT);
-    let manager = if config.get_ssl_mode() == SslMode::Require {
-        #[allow(deprecated, reason = "the other provider takes minutes to compile")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let tls = tls.and_then(BuilderVerifierExt::with_platform_verifier).map_err(|error| refused(&error))?;
-        Manager::new(config, MakeRustlsConnect::new(tls.with_no_client_auth()))
-    } else {
-        Manager::new(config, NoTls)
-    };
-    let pool = Pool::builder(manager).max_size(size).runtime(deadpool_postgres::Runtime::Tokio1);
-    pool.create_timeout(Some(CONNECT_TIMEOUT))
-        .wait_timeout(Some(REPLY_TIMEOUT))
-        .build()
-        .map_err(|error| refused(&error))
 }
 
 async fn migrate(client: &Client) -> Result<()> {
@@ -116,9 +83,11 @@ async fn prepare(client: &Client, statement: &Statement) -> Result<tokio_postgre
 async fn read(client: &Client, statement: &Statement) -> Result<Vec<Row>> {
     let parameters: Vec<_> = statement.parameters.iter().map(|cell| cell as &(dyn ToSql + Sync)).collect();
     let rows = client.query(&prepare(client, statement).await?, &parameters).await?;
-    let cells =
-        |row: &tokio_postgres::Row| (0..row.len()).map(|column| row.try_get(column)).collect::<Result<Vec<_>, _>>();
     rows.iter().map(|row| Ok(cells(row)?.into_iter())).collect()
+}
+
+pub(super) fn cells(row: &tokio_postgres::Row) -> Result<Vec<Cell>> {
+    (0..row.len()).map(|column| Ok(row.try_get(column)?)).collect()
 }
 
 /// Sends the statements without waiting between them, and gives how many rows each changed.
@@ -168,6 +137,7 @@ impl ToSql for Cell {
             Self::Integer(number) if *column == Type::INT4 => i32::try_from(*number)?.to_sql(column, out),
             Self::Integer(number) => number.to_sql_checked(column, out),
             Self::Text(text) => text.to_sql_checked(column, out),
+            Self::Blob(bytes) if *column == Type::UUID => uuid::Uuid::from_slice(bytes)?.to_sql(column, out),
             Self::Blob(bytes) => bytes.to_sql_checked(column, out),
             Self::Uuid(id) => id.to_sql_checked(column, out),
         }
@@ -185,6 +155,7 @@ impl FromSql<'_> for Cell {
         Ok(match *column {
             Type::INT8 => Self::Integer(FromSql::from_sql(column, raw)?),
             Type::INT4 => Self::Integer(i32::from_sql(column, raw)?.into()),
+            Type::VOID => Self::Null,
             Type::BOOL => Self::Integer(bool::from_sql(column, raw)?.into()),
             Type::TEXT => Self::Text(FromSql::from_sql(column, raw)?),
             Type::BYTEA => Self::Blob(raw.into()),

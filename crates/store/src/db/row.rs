@@ -17,6 +17,19 @@ pub(crate) enum Cell {
     Uuid(Uuid),
 }
 
+impl Cell {
+    /// The same for a value in either database.
+    pub(crate) fn bytes(&self) -> std::borrow::Cow<'_, [u8]> {
+        match self {
+            Self::Null => Default::default(),
+            Self::Integer(number) => number.to_be_bytes().to_vec().into(),
+            Self::Text(text) => text.as_bytes().into(),
+            Self::Blob(bytes) => bytes.into(),
+            Self::Uuid(id) => id.as_bytes().into(),
+        }
+    }
+}
+
 pub(crate) type Row = std::vec::IntoIter<Cell>;
 
 pub(crate) trait ToCell {

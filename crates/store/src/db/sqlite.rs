@@ -14,7 +14,7 @@ use super::writer::{Fault, Queue, Transact};
 use super::{Cell, Error, Result, Row, Statement, Unit};
 use crate::migrations;
 
-const FILE: &str = "superstep.db";
+pub const FILE: &str = "superstep.db";
 /// How many long queries run at once.
 const SCANS: usize = 8;
 
@@ -62,6 +62,10 @@ impl Sqlite {
             scans: Arc::new(Semaphore::new(SCANS)),
             server_lock: Mutex::default(),
         }))
+    }
+
+    pub(super) fn connect(&self) -> Result<Connection> {
+        connect(self.folder.as_deref())
     }
 
     pub(super) fn lock_folder(&self) -> Result<()> {
@@ -115,13 +119,16 @@ fn migrate(connection: &mut Connection) -> Result<()> {
 
 fn read(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
     let mut prepared = connection.prepare_cached(&statement.sql)?;
-    let columns = prepared.column_count();
     let mut rows = prepared.query(params_from_iter(&statement.parameters))?;
     let mut found = Vec::new();
     while let Some(row) = rows.next()? {
-        found.push((0..columns).map(|column| row.get_ref_unwrap(column)).map(cell).collect::<Vec<_>>().into_iter());
+        found.push(cells(row).into_iter());
     }
     Ok(found)
+}
+
+pub(super) fn cells(row: &rusqlite::Row) -> Vec<Cell> {
+    (0..row.as_ref().column_count()).map(|column| cell(row.get_ref_unwrap(column))).collect()
 }
 
 fn cell(value: ValueRef) -> Cell {

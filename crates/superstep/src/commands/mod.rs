@@ -6,4 +6,5 @@ pub mod serve;
 pub mod store;
 pub mod test;
 pub mod token;
+pub mod transfer;
 pub mod user;

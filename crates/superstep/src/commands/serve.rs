@@ -10,7 +10,7 @@ use superstep_server::ServerHooks;
 use tokio::net::TcpListener;
 use url::Url;
 
-use crate::settings::{Embeddings, Outbound, Storage, listed};
+use crate::settings::{Embeddings, Operation, Outbound, Storage, listed};
 
 const EXAMPLE: &str = include_str!("../../example.yaml");
 /// How long responses that are still being sent get once the runs have been handed over.
@@ -34,9 +34,8 @@ pub struct Serve {
     outbound: Outbound,
     #[command(flatten)]
     embeddings: Embeddings,
-    /// On PostgreSQL, how long after a server's last sign of life others take its runs over
-    #[arg(long, env = "STUDIO_LEASE_SECONDS", default_value_t = 10, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
-    lease_seconds: u64,
+    #[command(flatten)]
+    operation: Operation,
     #[command(flatten)]
     storage: Storage,
 }
@@ -50,13 +49,11 @@ impl Serve {
             Some(url) => public_origin(url)?,
             None => origin_of(listener.local_addr()?),
         };
-        let lease = Duration::from_secs(self.lease_seconds);
         let runtime = Runtime::open(Settings {
             allow_hosts: self.outbound.hosts(),
             embedding_model: self.embeddings.model()?,
             public_url: origin.clone(),
-            lease,
-            ..self.storage.settings()?
+            ..self.operation.apply(self.storage.settings()?)
         })
         .await?;
         runtime.database.claim_for_server()?;
