@@ -72,7 +72,7 @@ impl Batch {
     }
 
     fn size(&self) -> usize {
-        self.events.iter().map(|event| event.kind.size() * 4).sum()
+        self.events.iter().map(|event| event.kind.size() + 256).sum()
     }
 }
 

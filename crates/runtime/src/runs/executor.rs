@@ -160,7 +160,7 @@ async fn execute(
     _ = try_join(work, commit_behind).await;
     drop(live);
     if slot.has_queue.load(Ordering::Relaxed) {
-        runtime.start_when_due(&slot, &host.workflow_id, 0);
+        runtime.start_when_due(&slot, &program.workflow.id, 0);
     }
 }
 
