@@ -1,9 +1,9 @@
 //! Text, Markdown and PDF files, cut into passages of a size that suits an embedding model.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod pdf;
+
 use std::path::{Path, PathBuf};
 
-use pdf_extract::PlainTextOutput;
 use text_splitter::{ChunkConfig, MarkdownSplitter, TextSplitter};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
@@ -60,26 +60,9 @@ pub fn read(path: &Path) -> Result<Vec<Passage>, String> {
     }
 }
 
-/// The library panics on some files that it does not understand.
-fn pdf_step<T, E: ToString>(what: &str, step: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    let outcome = catch_unwind(AssertUnwindSafe(|| step().map_err(|error| error.to_string())));
-    let outcome = outcome.unwrap_or_else(|_| Err("it uses a feature that is not supported".into()));
-    outcome.map_err(|cause| format!("{what} cannot be read: {cause}"))
-}
-
-/// Page by page, because the library's own loop stops at a bad page without a word.
 fn read_pdf(bytes: &[u8]) -> Result<Vec<Passage>, String> {
-    let document = pdf_step("the PDF", || pdf_extract::Document::load_mem(bytes))?;
-    if document.is_encrypted() {
-        return Err("the PDF needs a password; save a copy without one".into());
-    }
-    let mut passages = Vec::new();
-    for page in document.get_pages().into_keys() {
-        let mut text = String::new();
-        let extract = || pdf_extract::output_doc_page(&document, &mut PlainTextOutput::new(&mut text), page);
-        pdf_step(&format!("page {page} of the PDF"), extract)?;
-        passages.extend(split(&text, Format::Pdf, Some(page as usize)));
-    }
+    let passages: Vec<_> =
+        (1..).zip(pdf::pages(bytes)?).flat_map(|(page, text)| split(&text, Format::Pdf, Some(page))).collect();
     if passages.is_empty() {
         Err("the PDF has no text; if it is a scan, run OCR on it first".into())
     } else {
