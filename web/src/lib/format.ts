@@ -1,7 +1,10 @@
 import { language, t } from "@/i18n";
 
-const relative = new Intl.RelativeTimeFormat(language, { numeric: "auto" });
-const exact = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "medium" });
+/** The browser's own variant of the language, which decides the order of a date's parts. */
+const locale = globalThis.navigator?.languages?.find((wanted) => wanted.startsWith(language)) ?? language;
+
+const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+const exact = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "medium" });
 const UNITS = [
   ["year", 31_536_000],
   ["month", 2_592_000],
@@ -13,7 +16,7 @@ const UNITS = [
 export const formatTime = (time: string | number) => exact.format(new Date(time));
 
 export const formatNumber = (value: number, maximumFractionDigits = 0) =>
-  value.toLocaleString(language, { maximumFractionDigits });
+  value.toLocaleString(locale, { maximumFractionDigits });
 
 export function formatRelative(time: string): string {
   const seconds = (Date.parse(time) - Date.now()) / 1000;

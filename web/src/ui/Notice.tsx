@@ -10,7 +10,7 @@ export function Notice({ tone = "plain", action, children }: { tone?: Tone; acti
   return (
     <div
       role={tone === "bad" ? "alert" : "status"}
-      className={clsx("tint flex items-start gap-2 rounded-lg px-3 py-2", TONES[tone])}
+      className={clsx("flex items-start gap-2 rounded-lg border border-current/20 bg-current/6 px-3 py-2", TONES[tone])}
     >
       <Icon className="mt-0.5" />
       <div className="wrap-anywhere min-w-0 grow whitespace-pre-wrap text-ink">{children}</div>

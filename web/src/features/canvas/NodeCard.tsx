@@ -4,6 +4,7 @@ import { CircleAlert, Flag, Play, TriangleAlert } from "lucide-react";
 import { useDiagnostics, useEditorState } from "@/features/editor/context";
 import { useRunState } from "@/features/run/context";
 import { TaskIcon } from "@/features/run/TaskIcon";
+import { startsAtInput } from "@/features/run/trace";
 import { t } from "@/i18n";
 import { isError } from "@/model/diagnostics";
 import { START } from "@/model/workflow";
@@ -14,6 +15,7 @@ export function NodeCard({ id, isConnectable }: NodeProps) {
   const node = useEditorState(({ workflow }) => workflow.nodes[id]);
   const problems = useDiagnostics(["nodes", id]);
   const visit = useRunState(({ trace }) => trace.nodes.get(id));
+  const more = useRunState(({ trace }) => (startsAtInput(trace.turn) ? "" : "+"));
   const breakpoint = useRunState(({ breakpoints }) => breakpoints.includes(id));
   if (!node) return null;
   const invalid = problems.some(isError);
@@ -34,7 +36,12 @@ export function NodeCard({ id, isConnectable }: NodeProps) {
       {visit && (
         <span className="-top-2.5 -right-2 absolute flex items-center gap-1 rounded-full border bg-surface p-0.5 font-medium text-xs">
           <TaskIcon status={visit.status} />
-          {visit.count > 1 && <span className="pr-1">{visit.count}</span>}
+          {visit.count > 1 && (
+            <span className="pr-1">
+              {visit.count}
+              {more}
+            </span>
+          )}
         </span>
       )}
       {breakpoint && (

@@ -73,6 +73,7 @@ export function HistoryPage() {
       cell: ({ duration_ms: time }) => (
         <span className="whitespace-nowrap tabular-nums">{time === null ? "–" : formatDuration(time)}</span>
       ),
+      minor: true,
     },
   ];
   const empty = Object.values(filters).some(Boolean) ? (
@@ -86,7 +87,7 @@ export function HistoryPage() {
     <Column>
       <ActivityChart id={id} period={period ?? "day"} />
       <div className="grid grid-cols-1 gap-3">
-        <div className="grid grid-cols-2 gap-2 md:flex">
+        <div className="grid grid-cols-3 gap-2 md:flex">
           <Select
             aria-label={t("Status")}
             empty={t("Any status")}
@@ -108,10 +109,8 @@ export function HistoryPage() {
             value={period ?? ""}
             onChange={filter("period")}
           />
-          <div className="flex items-center gap-2 text-muted md:ml-auto">
-            <span aria-hidden className="max-md:hidden">
-              {t("Before")}
-            </span>
+          <div className="col-span-3 flex items-center gap-2 whitespace-nowrap text-muted md:ml-auto">
+            <span aria-hidden>{t("Before")}</span>
             <Input
               type="datetime-local"
               aria-label={t("Before")}

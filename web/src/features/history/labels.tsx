@@ -5,7 +5,7 @@ import { Badge, type Tone } from "@/ui/Badge";
 
 export const STATUSES: Record<Schemas["RunStatus"], string> = {
   success: t("Finished"),
-  waiting: t("Waiting"),
+  waiting: t("Paused"),
   error: t("Failed"),
   running: t("Running"),
   pending: t("Queued"),

@@ -1,12 +1,12 @@
 import { Wrench } from "lucide-react";
 import { lazy, Suspense } from "react";
+import { contentText } from "@/features/values/messages";
 import { AnyView } from "@/features/values/ValueView";
 import { t } from "@/i18n";
 import type { Data } from "@/lib/json";
 import { dataOf, listOf, textOf } from "@/model/workflow";
 import { Disclosure } from "@/ui/Disclosure";
 import { useRunState } from "./context";
-import { contentText } from "./messages";
 
 const Markdown = lazy(() => import("./Markdown"));
 

@@ -48,9 +48,11 @@ export function Outcome({ quiet }: { quiet: boolean }) {
       )}
       {fault && (
         <Notice tone="bad">
-          <Prose text={fault} />
+          <p>
+            <Prose text={fault} />
+          </p>
           {failed && (
-            <Button small icon={RotateCcw} className="mt-2 flex!" onClick={() => run.resume()}>
+            <Button small icon={RotateCcw} className="mt-2" onClick={() => run.resume()}>
               {t("Retry from {{name}}", { name: failed.name })}
             </Button>
           )}{" "}

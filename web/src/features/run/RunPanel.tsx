@@ -13,6 +13,7 @@ import { useRun, useRunState } from "./context";
 import { Outcome } from "./Outcome";
 import { StartForm, useChatField } from "./StartForm";
 import { Timeline } from "./Timeline";
+import { startsAtInput } from "./trace";
 
 const VIEWS = { steps: t("Steps"), state: t("Values") };
 const NEAR_END_PX = 80;
@@ -25,7 +26,7 @@ export function RunPanel({ past }: { past?: boolean }) {
   const [dialog, open] = useDialog();
   const [started, finished] = useRunState((s) => [
     Boolean(s.threadId || s.running || s.error),
-    !s.running && s.trace.head?.tasks.length === 0,
+    !s.running && s.trace.head?.tasks.length === 0 && startsAtInput(s.trace.turn),
   ]);
   const [chosen, setView] = useState<string>();
   const view = chosen ?? (chat && !past ? "chat" : "steps");

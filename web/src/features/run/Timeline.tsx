@@ -8,6 +8,7 @@ import { formatDuration, formatNumber } from "@/lib/format";
 import { Button, IconButton } from "@/ui/Button";
 import { type OpenDialog, useDialog } from "@/ui/Dialog";
 import { MenuItem, MoreMenu } from "@/ui/Menu";
+import { isPartial } from "./checkpoints";
 import { useRun, useRunState } from "./context";
 import { ForkDialog } from "./ForkDialog";
 import { TaskIcon } from "./TaskIcon";
@@ -23,7 +24,7 @@ const MARKS: Record<string, { Icon: LucideIcon; label: string }> = {
 
 export function Timeline() {
   const run = useRun();
-  const [steps, hasOlder] = useRunState(({ trace, hasOlder }) => [trace.steps, hasOlder] as const);
+  const [steps, hasOlder] = useRunState(({ trace, tree }) => [trace.steps, isPartial(tree)] as const);
   const [dialog, open] = useDialog();
   const [limit, setLimit] = useState(STEPS_SHOWN);
   const earlier = useMutation({
@@ -133,10 +134,10 @@ function VisitRow({ visit, menu }: { visit: Visit; menu: ReactNode }) {
     </>
   );
   return (
-    <Row icon={<TaskIcon status={error && status === "done" ? "failed" : status} />} title={title}>
+    <Row icon={<TaskIcon status={status} />} title={title}>
       {streamed && <p className="wrap-anywhere whitespace-pre-wrap">{streamed}</p>}
       {result && <NamedValues data={result} />}
-      {error && status === "done" && <p className="wrap-anywhere text-bad text-xs">{error}</p>}
+      {error && result && <p className="wrap-anywhere text-bad text-xs">{error}</p>}
     </Row>
   );
 }

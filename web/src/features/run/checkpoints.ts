@@ -10,7 +10,7 @@ export interface Question {
 export interface Task {
   id: string;
   name: string;
-  /** What it wrote, once it has finished. */
+  /** What it wrote, once it has finished. A failure that an edge took over has finished too. */
   result?: Data;
   error?: string;
   questions: Question[];
@@ -37,7 +37,7 @@ export function toTask(wire: unknown): Task {
   return {
     id: textOf(id),
     name: textOf(name),
-    result: result == null || error ? undefined : dataOf(result),
+    result: result == null ? undefined : dataOf(result),
     error: textOf(dataOf(error).message ?? error) || undefined,
     questions,
     durationMs: numberOf(duration_ms),
@@ -64,6 +64,9 @@ export function toCheckpoint(wire: unknown): Checkpoint {
 
 /** Checkpoints by id, oldest first. */
 export type Tree = ReadonlyMap<string, Checkpoint>;
+
+/** Whether the thread has older checkpoints than these. */
+export const isPartial = (tree: Tree) => tree.values().next().value?.parent !== undefined;
 
 export const newestOf = (tree: Tree) => [...tree.keys()].at(-1);
 

@@ -1,7 +1,8 @@
 // Folds a run's stream into the same checkpoints that its history will have.
+
+import { contentText } from "@/features/values/messages";
 import { dataOf, listOf, textOf } from "@/model/workflow";
 import { type Checkpoint, type Tree, toCheckpoint, toTask } from "./checkpoints";
-import { contentText } from "./messages";
 
 export interface Progress {
   tree: Tree;
@@ -25,7 +26,8 @@ export function applyEvents(before: Progress, events: StreamEvent[]): Progress {
   for (const { event, data } of events) {
     if (event === "checkpoints") {
       const checkpoint = toCheckpoint(data);
-      tree.set(checkpoint.id, checkpoint);
+      // A resumed run sends its checkpoint again, without the results that it already has.
+      if (!tree.has(checkpoint.id)) tree.set(checkpoint.id, checkpoint);
       head = checkpoint.id;
       replies = {};
     } else if (event === "tasks" && "result" in dataOf(data) && head && tree.has(head)) {

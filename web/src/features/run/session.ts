@@ -12,8 +12,7 @@ export interface RunState extends Progress {
   threadId?: string;
   runId?: string;
   running: boolean;
-  /** Whether the thread has checkpoints older than those loaded. */
-  hasOlder: boolean;
+
   breakpoints: string[];
   trace: Trace;
 }
@@ -30,7 +29,6 @@ const EMPTY = {
   emitted: [],
   error: undefined,
   running: false,
-  hasOlder: false,
 };
 
 /** One thread as the studio runs and watches it. Runs belong to the server: leaving only stops the watching. */
@@ -116,8 +114,7 @@ export class RunSession {
     const { threadId = "", tree } = this.state;
     const before = { configurable: { checkpoint_id: [...tree.keys()][0] } };
     const older = await (await langgraph()).threads.getHistory(threadId, { limit: PAGE, before });
-    if (threadId === this.state.threadId)
-      this.#set({ tree: new Map([...toTree(older), ...this.state.tree]), hasOlder: older.length === PAGE });
+    if (threadId === this.state.threadId) this.#set({ tree: new Map([...toTree(older), ...this.state.tree]) });
   }
 
   /** Naming the newest checkpoint would replay it rather than go on from it. */
@@ -168,8 +165,11 @@ export class RunSession {
       : [];
     const before = end && { configurable: { checkpoint_id: end.checkpoint.checkpoint_id } };
     const states = await client.threads.getHistory(threadId, { limit: PAGE, before, signal });
-    const tree = toTree(end ? [end, ...states] : states);
-    this.#set({ tree, head: newestOf(tree), replies: {}, hasOlder: states.length === PAGE });
+    const loaded = [...toTree(end ? [end, ...states] : states)];
+    // Ids sort by time. What is older than this page stays, so that a long run keeps the steps that were streamed.
+    const older = [...this.state.tree].filter(([id]) => id < (loaded[0]?.[0] ?? ""));
+    const tree = new Map([...older, ...loaded]);
+    this.#set({ tree, head: newestOf(tree), replies: {} });
   }
 
   async #attempt(work: (client: Client<Data>, signal: AbortSignal) => Promise<void>) {

@@ -73,3 +73,9 @@ test("a run becomes a test with its input, its answers and what it wrote", () =>
     expect: ["state.ok == true"],
   });
 });
+
+test("a failure that an error edge took over shows as failed, but is not left to retry", () => {
+  const handled = toCheckpoint(wire("1", "", "loop", {}, { name: "a", error: "boom", result: {} }));
+  const { nodes, open } = traceOf(new Map([["1", handled]]), "1", false);
+  expect([nodes.get("a")?.status, open]).toEqual(["failed", []]);
+});

@@ -21,6 +21,8 @@ export interface Step {
 export interface Trace {
   steps: Step[];
   head?: Checkpoint;
+  /** The steps since the last input, or all that are loaded if that input is not. */
+  turn: Step[];
   /** What the head has still to do. */
   open: Visit[];
   /** The nodes that ran since the last input. */
@@ -33,8 +35,7 @@ const KINDS: Record<string, Step["kind"]> = { update: "edit", fork: "fork", inpu
 const URGENCY: Status[] = ["done", "paused", "running", "waiting", "failed"];
 
 function statusOf(task: Task, isHead: boolean, running: boolean): Status {
-  if (!isHead) return "done";
-  if (task.result) return "done";
+  if (task.result || !isHead) return task.error ? "failed" : "done";
   if (running) return "running";
   if (task.error) return "failed";
   return task.questions.length > 0 ? "waiting" : "paused";
@@ -58,20 +59,22 @@ export function traceOf(tree: Tree, headId: string | undefined, running: boolean
     .filter(({ kind, visits, branches }) => branches || (kind === "nodes" ? visits.length > 0 : kind !== "dropped"));
   const head = branch.at(-1);
   const last = steps.at(-1);
-  const open = last && last.from === head ? last.visits.filter(({ status }) => status !== "done") : [];
+  const open = last && last.from === head ? last.visits.filter(({ result }) => !result) : [];
   const turn = steps.slice(
     Math.max(
       0,
       steps.findLastIndex(({ kind }) => kind === "input"),
     ),
   );
-  return { steps, head, open, ...pathOf(turn, head?.tasks.length === 0) };
+  return { steps, turn, head, open, ...pathOf(turn, head?.tasks.length === 0) };
 }
+
+export const startsAtInput = (turn: Step[]) => turn[0]?.kind === "input";
 
 function pathOf(steps: Step[], finished: boolean) {
   const nodes: Trace["nodes"] = new Map();
   const moves = new Set<string>();
-  let before = new Set([START]);
+  let before = new Set(startsAtInput(steps) ? [START] : []);
   const arrive = (to: string) => {
     for (const from of before) moves.add(`${from}|${to}`);
   };

@@ -116,7 +116,7 @@ export function StorePage() {
           />
           <SearchInput
             className="col-span-2 md:ml-auto md:w-64"
-            label={t("Search by meaning")}
+            label={t("Search items")}
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
           />

@@ -11,12 +11,7 @@ const literal = (value: unknown) => (value === null ? "none" : printJson(value))
 
 /** `answers` maps the ids of questions to what was answered. */
 export function recordTest(workflow: Workflow, trace: Trace, answers: Data) {
-  const steps = trace.steps.slice(
-    Math.max(
-      0,
-      trace.steps.findLastIndex(({ kind }) => kind === "input"),
-    ),
-  );
+  const steps = trace.turn;
   const visits = steps.flatMap((step) => step.visits);
   const given = new Map<string, unknown[]>();
   for (const { name, questions } of visits) {

@@ -3,17 +3,19 @@ import { t } from "@/i18n";
 import { type Data, isData } from "@/lib/json";
 import { toYaml } from "@/model/yaml";
 
+import { transcript } from "./messages";
+
 const PREVIEW_LENGTH = 320;
 const PREVIEW_LINES = 8;
 
 export function ValueView({ value }: { value: unknown }) {
   const [whole, setWhole] = useState(false);
-  const isText = typeof value === "string" && value !== "";
-  const text = isText ? value : toYaml(value ?? null);
+  const words = typeof value === "string" ? value : transcript(value);
+  const text = words || toYaml(value ?? null);
   const preview = text.slice(0, PREVIEW_LENGTH).split("\n").slice(0, PREVIEW_LINES).join("\n");
   return (
     <div className="wrap-anywhere min-w-0 whitespace-pre-wrap">
-      <span className={isText ? undefined : "font-mono text-xs"}>{whole ? text : preview}</span>
+      <span className={words ? undefined : "font-mono text-xs"}>{whole ? text : preview}</span>
       {preview !== text && (
         <button type="button" className="link ml-1 text-xs" onClick={() => setWhole(!whole)}>
           {whole ? t("less") : t("… more")}

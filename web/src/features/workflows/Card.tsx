@@ -33,7 +33,7 @@ export function Card({ title, description, node_types, menu, children }: CardPro
       <p className="wrap-anywhere mt-0.5 line-clamp-3 min-h-10 text-muted">
         <Prose text={description ?? ""} />
       </p>
-      {children && <div className="mt-3 flex items-center gap-2 text-muted text-xs">{children}</div>}
+      {children && <div className="mt-auto flex items-center gap-2 pt-3 text-muted text-xs">{children}</div>}
     </li>
   );
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { queryClient } from "@/api/cache";
 import { api, reply } from "@/api/client";
 import { hasCode } from "@/api/errors";
@@ -26,13 +26,14 @@ layout:
 
 interface CreateDialogProps extends Closable {
   title: string;
+  description?: ReactNode;
   /** The text to start from, and its id and name. */
   source?: string;
   id?: string;
   name?: string;
 }
 
-export function CreateDialog({ title, source = BLANK, onClose, ...first }: CreateDialogProps) {
+export function CreateDialog({ title, description, source = BLANK, onClose, ...first }: CreateDialogProps) {
   const user = useUser();
   const navigate = useNavigate();
   const taken = useQuery(workflowsQuery).data?.map(({ id }) => id) ?? [];
@@ -49,7 +50,7 @@ export function CreateDialog({ title, source = BLANK, onClose, ...first }: Creat
     await navigate({ to: "/workflows/$workflowId", params: { workflowId: id } });
   };
   return (
-    <FormDialog title={title} submit={t("Create")} onSubmit={create} onClose={onClose}>
+    <FormDialog title={title} description={description} submit={t("Create")} onSubmit={create} onClose={onClose}>
       <Field label={t("Name")}>
         <Input value={name} autoComplete="off" required onChange={(event) => setName(event.target.value)} />
       </Field>

@@ -3,6 +3,7 @@ import { api, items } from "@/api/client";
 import { t } from "@/i18n";
 import { useDialog } from "@/ui/Dialog";
 import { Section } from "@/ui/Page";
+import { Prose } from "@/ui/Prose";
 import { Loaded } from "@/ui/states";
 import { CARD_ACTION, Card, Cards } from "./Card";
 import { CreateDialog } from "./CreateDialog";
@@ -23,7 +24,12 @@ export function Templates() {
                 const name = template.name ?? id;
                 const use = () =>
                   open((close) => (
-                    <CreateDialog title={t("Use this template")} {...{ id, name, source }} onClose={close} />
+                    <CreateDialog
+                      title={t("Use this template")}
+                      description={<Prose text={template.description ?? ""} />}
+                      {...{ id, name, source }}
+                      onClose={close}
+                    />
                   ));
                 const title = (
                   <button type="button" className={CARD_ACTION} onClick={use}>
