@@ -45,6 +45,6 @@ def skip_joins_on_failure(graph: CompiledStateGraph, node: str) -> None:
         return None if isinstance(update, dict) and "failure" in update.get(_CARRIED, {}) else node
 
     for writer in graph.nodes[node].writers:
-        for place, write in enumerate(getattr(writer, "writes", ())):
-            if getattr(write, "channel", "").startswith("join:"):
-                writer.writes[place] = ChannelWriteEntry(write.channel, skip_none=True, mapper=unless_failed)
+        match getattr(writer, "writes", None):
+            case [ChannelWriteEntry(channel)] if channel.startswith("join:"):
+                writer.writes = [ChannelWriteEntry(channel, skip_none=True, mapper=unless_failed)]

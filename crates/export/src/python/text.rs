@@ -56,7 +56,6 @@ pub(super) fn docstring(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<_> = filled.iter().map(|line| escaped(line.trim_end(), '"')).collect();
     match &mut lines[..] {
         [] => {}
-        [only] if only.ends_with('"') => *only = format!("\"\"\"{only} \"\"\""),
         [only] => *only = format!("\"\"\"{only}\"\"\""),
         [first, ..] => {
             first.insert_str(0, "\"\"\"");
