@@ -12,7 +12,7 @@ from langgraph.types import RetryPolicy
 from .attempts import attempt, pause_after
 from .connections import hidden
 from .errors import ModelError, OutputError
-from .providers import chat_model
+from .providers import asking_for, chat_model
 from .values import as_count, as_number, as_text, json_or_none
 
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "total_tokens")
@@ -45,13 +45,8 @@ class Model:
         max_tokens = None if self.max_tokens is None else as_count("max_tokens", self.max_tokens)
         # The first use of a provider imports its package, which would hold up the event loop.
         model: Any = await asyncio.to_thread(chat_model, self.connection, self.name, temperature, max_tokens)
-        options = {}
-        if self.schema is not None:
-            options["response_format"] = {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "schema": self.schema},
-            }
-        model = model.bind_tools(tools, **options) if tools else model.bind(**options)
+        options = {} if self.schema is None else asking_for(model, self.schema)
+        model = (model.bind_tools(tools) if tools else model).bind(**options)
         system = [SystemMessage(text)] if (text := as_text(self.system)) else []
 
         async def call() -> AIMessage:
@@ -62,7 +57,7 @@ class Model:
                 raise ModelError(cause, _pause(error)) from None
             if not calls_of(reply):
                 self._structured(reply)
-            if all(isinstance(block, str) or block.get("type") == "text" for block in reply.content):
+                # Templates expect text. Only beside tool calls do providers want their other blocks back.
                 reply.content = str(reply.text)
             return reply
 

@@ -22,15 +22,23 @@ _ALIASES = {"GEMINI_API_KEY": "GOOGLE_API_KEY", "GEMINI_BASE_URL": "GOOGLE_GEMIN
 def chat_model(connection: str, name: str, temperature: float | None, max_tokens: int | None) -> BaseChatModel:
     provider, options = access(connection)
     if provider == "openai":
-        options["stream_usage"] = True
-        if "base_url" in options:
-            options["use_responses_api"] = False
-            # Many compatible servers know only the older name of the limit, which OpenAI's newer models refuse.
-            if max_tokens and not name.removeprefix("gpt-").removeprefix("o")[:1].isdigit():
-                options["extra_body"], max_tokens = {"max_tokens": max_tokens}, None
+        at_openai = options.get("base_url", _OWN_URLS["openai"]) == _OWN_URLS["openai"]
+        options |= {"stream_usage": True, "use_responses_api": at_openai}
+        # Many compatible servers know only the older name of the limit, which OpenAI's newer models refuse.
+        if max_tokens and not at_openai and not name.removeprefix("gpt-").removeprefix("o")[:1].isdigit():
+            options["extra_body"], max_tokens = {"max_tokens": max_tokens}, None
     given = {"temperature": temperature, "max_tokens": max_tokens}
     options |= {option: value for option, value in given.items() if value is not None}
     return init_chat_model(name, model_provider=provider, max_retries=0, **options)
+
+
+def asking_for(model: Any, schema: dict[str, Any]) -> dict[str, Any]:
+    """The options that ask `model` for a reply that fits `schema`."""
+    options = {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
+    # Given as an option of Chat Completions, it makes OpenAI's client refuse tools that are not strict.
+    if getattr(model, "use_responses_api", None) is False:
+        return {"extra_body": (model.extra_body or {}) | options}
+    return options
 
 
 def access(connection: str) -> tuple[str, dict[str, Any]]:
