@@ -103,7 +103,12 @@ impl Execution<'_> {
             let stepped = self.run_tasks(program, &at, scope.clone().with(Variable::State, at.state.clone())).await;
             match stepped.and_then(|()| Ok(self.save_step(program, at.seq)?)) {
                 Ok(next) => at = next,
-                Err(Stop::Waiting) => break pause(&mut self.journal.lock(), at.seq),
+                Err(Stop::Waiting) => {
+                    // Nobody is asked if writes conflict already. As in LangGraph, a subgraph finds out later.
+                    let journal = &mut *self.journal.lock();
+                    let conflict = journal.frame(at.seq).reduce().err().filter(|_| at.subgraph.is_none());
+                    break conflict.map_or_else(|| pause(journal, at.seq), Ending::Failed);
+                }
                 Err(Stop::Failed(failure)) => break Ending::Failed(failure),
             }
         };

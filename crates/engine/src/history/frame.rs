@@ -58,7 +58,7 @@ impl Frame {
     }
 
     /// The state with the writes of the tasks that have finished.
-    pub(super) fn reduce(&self) -> Result<Map, Failure> {
+    pub(crate) fn reduce(&self) -> Result<Map, Failure> {
         let mut state = self.current.state.clone();
         let mut replaced = HashSet::default();
         for changes in self.writes() {

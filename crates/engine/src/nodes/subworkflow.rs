@@ -25,7 +25,13 @@ impl TaskRun<'_> {
         let (at, began_at) = self.enter(call, key, &input)?;
         match self.execution.run_graph(child, at, began_at).await {
             (Ending::Failed(failure), _) => Err(Failure { passing: None, ..failure }.into()),
-            (Ending::Completed, last) => Ok(self.hand_up(node, &input, last.output())?),
+            (Ending::Completed, last) => {
+                // In the order of declaration, as LangGraph has it: a model may read this as text.
+                let output = last.output();
+                let declared = child.workflow.state.keys();
+                let ordered = declared.filter_map(|name| Some((name.clone(), output.get(name)?.clone())));
+                Ok(self.hand_up(node, &input, ordered.collect())?)
+            }
             _ => Err(Stop::Waiting),
         }
     }
