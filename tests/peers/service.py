@@ -48,7 +48,8 @@ class Service(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        request = Request(self.command, self.path, dict(self.headers), json.loads(body or "null"))
+        sent = json.loads(body) if "json" in self.headers.get("Content-Type", "") else body.decode() or None
+        request = Request(self.command, self.path, dict(self.headers), sent)
         answer = self.server.answer(request)
         self.server.requests.append(request)
         if answer.hold:

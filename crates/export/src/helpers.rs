@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::environment::Environment;
 
-/// The helpers reach into two of LangGraph's private modules, so its minor version is fixed.
+/// The helpers reach into private parts of LangGraph, so its minor version is fixed.
 const ALWAYS: [&str; 2] = ["langgraph~=1.3.6", "pydantic>=2,<3"];
 
 /// A helper's name, its source and the packages that it needs.
@@ -41,13 +41,13 @@ const HELPERS: &[Helper] = helpers! {
 /// Adds the helpers that `files` need, and gives the packages that the project then depends on.
 pub(crate) fn add(files: &mut BTreeMap<String, String>, environment: &Environment) -> BTreeSet<&'static str> {
     let generated = files.iter().filter(|(path, _)| !path.starts_with("graphs/code/"));
-    let mut pending: Vec<_> = generated.flat_map(|(_, source)| imported(source, "from helpers.")).collect();
+    let mut pending: Vec<_> = generated.flat_map(|(_, source)| imported(source)).collect();
     pending.extend(find("embeddings").filter(|_| environment.searches_by_meaning));
     let mut packages: BTreeSet<_> = ALWAYS.into_iter().chain(environment.model_packages()).collect();
     while let Some((name, source, needed)) = pending.pop() {
         if files.insert(format!("helpers/{name}.py"), source.into()).is_none() {
             packages.extend(needed);
-            pending.extend(imported(source, "from ."));
+            pending.extend(imported(source));
         }
     }
     files.insert("helpers/__init__.py".into(), include_str!("../project/helpers/__init__.py").into());
@@ -59,6 +59,6 @@ fn find(name: &str) -> Option<Helper> {
     HELPERS.iter().copied().find(|(known, ..)| *known == name)
 }
 
-fn imported<'a>(source: &'a str, opening: &'a str) -> impl Iterator<Item = Helper> {
-    source.lines().filter_map(move |line| find(line.strip_prefix(opening)?.split(' ').next()?))
+fn imported(source: &str) -> impl Iterator<Item = Helper> {
+    source.lines().filter_map(|line| find(line.strip_prefix("from helpers.")?.split(' ').next()?))
 }

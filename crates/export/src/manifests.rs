@@ -26,7 +26,7 @@ fn langgraph_json(served: &[&Member], environment: &Environment) -> String {
     let mut settings =
         json!({"dependencies": ["."], "graphs": served.iter().map(graph).collect::<Map<_, _>>(), "env": ".env"});
     if environment.searches_by_meaning {
-        settings["store"] = json!({"index": {"embed": "helpers.embeddings:embed", "dims": 1536}});
+        settings["store"] = json!({"index": {"embed": "./helpers/embeddings.py:embed", "dims": 1536}});
     }
     format!("{settings:#}\n")
 }

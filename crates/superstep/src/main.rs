@@ -36,6 +36,8 @@ enum Command {
     Connection(commands::connection::Connection),
     /// Load documents into a workflow's store
     Store(commands::store::Store),
+    /// Write workflows as a LangGraph project
+    Export(commands::export::Export),
     /// Add users and share workflows with them
     User(commands::user::User),
     /// Create, list and revoke API tokens
@@ -64,6 +66,7 @@ impl Command {
             Self::Test(test) => return test.run().await,
             Self::Connection(connection) => connection.run().await?,
             Self::Store(store) => return store.run().await,
+            Self::Export(export) => return export.run().await,
             Self::User(user) => user.run().await?,
             Self::Token(token) => token.run().await?,
             Self::Backup(backup) => backup.run().await?,

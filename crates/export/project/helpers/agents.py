@@ -9,12 +9,12 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.func import task
 from langgraph.types import interrupt
 
-from .attempts import within
-from .errors import AgentError
-from .human import approves
-from .models import Model, Reply, calls_of, conversation
-from .tools import Tool
-from .values import as_text
+from helpers.attempts import within
+from helpers.errors import AgentError
+from helpers.human import approves
+from helpers.models import Model, Reply, calls_of, conversation
+from helpers.tools import Tool
+from helpers.values import as_text
 
 _CUT_OFF = "The arguments were not complete JSON, so the tool did not run."
 

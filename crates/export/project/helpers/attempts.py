@@ -1,6 +1,7 @@
 """Retries, timeouts and waiting. They apply to a node's call, and not to the templates around it."""
 
 import asyncio
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -8,10 +9,11 @@ from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 from langgraph.config import get_config
+from langgraph.errors import GraphBubbleUp
 from langgraph.types import RetryPolicy
 
-from .errors import TemplateError
-from .values import as_number
+from helpers.errors import TemplateError
+from helpers.values import as_number
 
 T = TypeVar("T")
 
@@ -43,14 +45,21 @@ async def attempt(
         try:
             async with within(timeout):
                 return await call()
+        except GraphBubbleUp:
+            raise
         except Exception as error:
             left -= 1
             passing = 0 if isinstance(error, TimeoutError) else getattr(error, "passing", None)
             passes = repeatable and passing is not None and passing <= _LONGEST_DEFAULT_PAUSE
-            if not left or not (passes or retry):
+            if not left or not (passes or retry) or _in_router(error):
                 raise
         await asyncio.sleep(min(max(backoff, passing or 0), _LONGEST_PAUSE))
         backoff *= policy.backoff_factor
+
+
+def _in_router(error: Exception) -> bool:
+    """LangGraph takes a subgraph's node whose router failed for finished, so a retry would skip its edges."""
+    return any(frame.f_code.co_name == "_aroute" for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 def pause_after(status: int, retry_after: str | None) -> float | None:

@@ -9,9 +9,9 @@ from typing import Any
 from langgraph.errors import InvalidUpdateError
 from langgraph.types import RetryPolicy
 
-from .attempts import attempt
-from .errors import Failure
-from .values import as_text, kind_of
+from helpers.attempts import attempt
+from helpers.errors import Failure
+from helpers.values import as_text, kind_of
 
 _FOLDER = Path(__file__).parents[1] / "graphs" / "code"
 

@@ -6,8 +6,8 @@ import functools
 from langchain.embeddings import init_embeddings
 from langchain_core.embeddings import Embeddings
 
-from .connections import setting
-from .providers import access
+from helpers.connections import setting
+from helpers.providers import access
 
 
 async def embed(texts: list[str]) -> list[list[float]]:

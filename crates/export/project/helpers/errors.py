@@ -39,3 +39,7 @@ class McpError(Failure):
 
 class EmailError(Failure):
     pass
+
+
+class StoreError(Failure):
+    pass

@@ -9,10 +9,10 @@ import httpx
 from langgraph.runtime import get_runtime
 from langgraph.types import RetryPolicy
 
-from .attempts import attempt, pause_after
-from .connections import hidden, hidden_in_result, required, secret_headers, secret_map
-from .errors import HttpError
-from .values import as_list, as_object, as_text, json_or_none
+from helpers.attempts import attempt, pause_after
+from helpers.connections import hidden, hidden_in_result, required, secret_headers, secret_map
+from helpers.errors import HttpError
+from helpers.values import as_list, as_object, as_text, json_or_none
 
 _REDIRECTS = 10
 _RESPONSE_BYTES = 10 << 20
@@ -121,6 +121,8 @@ async def _follow(client: httpx.AsyncClient, hop: httpx.Request, connection: str
             what = "could not be reached" if isinstance(error, httpx.ConnectError) else "gave no complete answer"
             raise HttpError(hidden(f"{name} {what}: {error}"), passing=0) from None
         leaves, hop = not _same_origin(hop.url, response.next_request.url), response.next_request
+        if hop.method != response.request.method:
+            hop.headers.pop("content-type", None)
         for header in list(hop.headers):
             if header in lent or (leaves and any(sign in header for sign in _CREDENTIALS)):
                 del hop.headers[header]

@@ -5,7 +5,7 @@ from typing import Any
 
 from langgraph.types import interrupt
 
-from .values import incomplete
+from helpers.values import incomplete
 
 _APPROVING_WORDS = {"approved", "approve", "yes", "ok", "duyệt", "đồng ý"}
 

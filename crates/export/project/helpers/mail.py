@@ -10,10 +10,10 @@ from typing import Any
 from langgraph.runtime import get_runtime
 from langgraph.types import RetryPolicy
 
-from .attempts import attempt
-from .connections import hidden, required, secret, setting
-from .errors import EmailError
-from .values import as_list, as_text
+from helpers.attempts import attempt
+from helpers.connections import hidden, required, secret, setting
+from helpers.errors import EmailError
+from helpers.values import as_list, as_text
 
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")

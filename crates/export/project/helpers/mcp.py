@@ -12,11 +12,11 @@ from langgraph.types import RetryPolicy
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from .attempts import attempt
-from .connections import hidden, hidden_in_result, required, secret_headers, secret_map, setting
-from .errors import McpError
-from .tools import Tool
-from .values import as_object, as_text, json_or_none
+from helpers.attempts import attempt
+from helpers.connections import hidden, hidden_in_result, required, secret_headers, secret_map, setting
+from helpers.errors import McpError
+from helpers.tools import Tool
+from helpers.values import as_object, as_text, json_or_none
 
 
 async def call_mcp(

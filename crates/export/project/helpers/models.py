@@ -9,11 +9,11 @@ import jsonschema
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.types import RetryPolicy
 
-from .attempts import attempt, pause_after
-from .connections import hidden
-from .errors import ModelError, OutputError
-from .providers import asking_for, chat_model
-from .values import as_count, as_number, as_text, json_or_none
+from helpers.attempts import attempt, pause_after
+from helpers.connections import hidden
+from helpers.errors import ModelError, OutputError
+from helpers.providers import asking_for, chat_model
+from helpers.values import as_count, as_number, as_text, json_or_none
 
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 
-from .connections import secret, setting
+from helpers.connections import secret, setting
 
 _LANGCHAIN_NAMES = {"openai": "openai", "anthropic": "anthropic", "gemini": "google_genai", "ollama": "openai"}
 _OWN_URLS = {
@@ -29,7 +29,7 @@ def chat_model(connection: str, name: str, temperature: float | None, max_tokens
             options["extra_body"], max_tokens = {"max_tokens": max_tokens}, None
     given = {"temperature": temperature, "max_tokens": max_tokens}
     options |= {option: value for option, value in given.items() if value is not None}
-    return init_chat_model(name, model_provider=provider, max_retries=0, **options)
+    return init_chat_model(name, model_provider=provider, max_retries=0, streaming=True, **options)
 
 
 def asking_for(model: Any, schema: dict[str, Any]) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from uuid import UUID
 from langgraph.channels import BaseChannel, BinaryOperatorAggregate, LastValue
 from langgraph.config import get_config
 from langgraph.errors import InvalidUpdateError
+from langgraph.graph import add_messages
 from langgraph.runtime import get_runtime
 
-from .values import kind_of
+from helpers.values import kind_of
 
 
 def append(current: list[Any], update: list[Any]) -> list[Any]:
@@ -34,6 +35,8 @@ def _checked(update: Any, needed: str, *types: type) -> Any:
 
 def starts_at(default: Any, reducer: Callable[[Any, Any], Any] | None = None) -> type[BaseChannel]:
     """Annotates a field that holds `default` before its first write."""
+    if reducer is add_messages:
+        default = add_messages([], default)
 
     class WithDefault(BinaryOperatorAggregate if reducer else LastValue):
         def __init__(self, typ: Any, key_or_reducer: Any = "") -> None:
@@ -43,13 +46,17 @@ def starts_at(default: Any, reducer: Callable[[Any, Any], Any] | None = None) ->
     return WithDefault
 
 
-def context_of(schema: type) -> dict[str, Any]:
-    """The run's context, over `config["configurable"]`, over the defaults in `schema`."""
+def defaults_of(schema: type) -> dict[str, Any]:
     hints = get_type_hints(schema, include_extras=True)
     fields = {name: field for name, hint in hints.items() for field in getattr(hint, "__metadata__", ())}
-    defaults = {name: field.default for name, field in fields.items() if not field.is_required()}
-    configured = {name: value for name, value in get_config()["configurable"].items() if name in hints}
-    return defaults | configured | dict(get_runtime().context or {})
+    return {name: field.default for name, field in fields.items() if not field.is_required()}
+
+
+def context_of(schema: type) -> dict[str, Any]:
+    """The run's context, over `config["configurable"]`, over the defaults in `schema`."""
+    declared = get_type_hints(schema)
+    configured = {name: value for name, value in get_config()["configurable"].items() if name in declared}
+    return defaults_of(schema) | configured | dict(get_runtime().context or {})
 
 
 def current_run() -> dict[str, Any]:

@@ -6,8 +6,9 @@ from langgraph.config import get_store
 from langgraph.store.base import GetOp, Op, PutOp, SearchOp
 from langgraph.types import RetryPolicy
 
-from .attempts import attempt
-from .values import as_count, as_list, as_object, as_text
+from helpers.attempts import attempt
+from helpers.errors import StoreError
+from helpers.values import as_count, as_list, as_object, as_text
 
 
 async def get_item(namespace: Any, *, key: Any, **limits: Any) -> dict[str, Any] | None:
@@ -35,7 +36,7 @@ def _labels(namespace: Any) -> tuple[str, ...]:
     """A store joins labels with dots, so one with a dot in it would reach into another namespace."""
     labels = tuple(map(as_text, as_list(namespace)))
     if any(not label or "." in label for label in labels):
-        raise ValueError(f"a namespace's labels cannot be empty or hold a dot: {as_text(labels)}")
+        raise StoreError(f"a namespace's labels cannot be empty or hold a dot: {as_text(labels)}")
     return labels
 
 

@@ -1,16 +1,18 @@
 """Another workflow as a subgraph."""
 
+import dataclasses
+import itertools
 from typing import Any
 
 from langchain_core.messages import RemoveMessage
-from langgraph.func import task
+from langgraph.config import get_config
 from langgraph.graph import StateGraph, add_messages
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import RetryPolicy
 
-from .attempts import within
-from .errors import TemplateError
-from .values import misfit
+from helpers.attempts import attempt
+from helpers.errors import TemplateError
+from helpers.values import misfit
 
 _KINDS = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 
@@ -39,14 +41,16 @@ async def run_subgraph(
         channels[name].update([value])
     before = {name: channel.get() for name, channel in channels.items() if channel.is_available()}
 
-    async def subgraph() -> dict[str, Any] | None:
-        async with within(timeout):
-            return await graph.ainvoke(given)
-
-    # LangGraph's own retry of a task goes on from the subgraph's last checkpoint.
-    policy = retry and retry._replace(retry_on=Exception, jitter=False)
-    after = await (task(retry_policy=policy)(subgraph) if policy else subgraph)()
+    configs = itertools.chain([get_config()], itertools.repeat(_going_on(get_config())) if retry else [])
+    after = await attempt(lambda: graph.ainvoke(given, next(configs)), retry, timeout)
     return Output(after or {name: before[name] for name in graph.output_channels if name in before}, before)
+
+
+def _going_on(config: Any) -> Any:
+    """A retry goes on from the subgraph's last checkpoint. LangGraph would start anew, and repeat effects."""
+    settings = config["configurable"]
+    scratchpad = dataclasses.replace(settings["__pregel_scratchpad"], subgraph_counter=lambda: 0)
+    return config | {"configurable": settings | {"__pregel_scratchpad": scratchpad, "__pregel_resuming": True}}
 
 
 def _input(graph: CompiledStateGraph, name: str, value: Any) -> Any:

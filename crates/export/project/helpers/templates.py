@@ -11,8 +11,8 @@ import minijinja
 import regex
 from langchain_core.messages import BaseMessage
 
-from .errors import TemplateError
-from .values import kind_of
+from helpers.errors import TemplateError
+from helpers.values import kind_of
 
 
 def render(template: str, /, **names: Any) -> str:
@@ -59,7 +59,17 @@ def _shield(value: Any) -> Any:
         value = value.model_dump()
     if isinstance(value, dict):
         return _Object(value)
-    return [_shield(member) for member in value] if isinstance(value, list | tuple) else value
+    return _Array(map(_shield, value)) if isinstance(value, list | tuple) else value
+
+
+def _shown(value: Any) -> str:
+    """A member of a list or an object in text. Python would write some characters and numbers in its own way."""
+    return minijinja.render_str("{{ [value] }}", value=value)[1:-1] if isinstance(value, str | float) else repr(value)
+
+
+class _Array(list[Any]):
+    def __repr__(self) -> str:
+        return f"[{', '.join(map(_shown, self))}]"
 
 
 class _Object(Mapping[str, Any]):
@@ -86,7 +96,7 @@ class _Object(Mapping[str, Any]):
         return len(self._members)
 
     def __repr__(self) -> str:
-        return repr(dict(self))
+        return "{" + ", ".join(f"{_shown(key)}: {_shown(self[key])}" for key in self) + "}"
 
 
 def _matches(pattern: str, text: str) -> Iterator[regex.Match[str]]:

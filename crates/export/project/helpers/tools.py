@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .values import incomplete
+from helpers.values import incomplete
 
 
 @dataclass

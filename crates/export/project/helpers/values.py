@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from .errors import TemplateError
+from helpers.errors import TemplateError
 
 _KINDS = {
     type(None): "null",

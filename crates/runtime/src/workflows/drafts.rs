@@ -33,12 +33,17 @@ impl Runtime {
 
     /// Runs the `tests` in a text, with the saved versions of its sub-workflows.
     pub async fn test_draft(&self, caller: &Caller, id: &str, source: &str) -> Result<Vec<TestResult>> {
+        Ok(run_tests(&self.outside, &*self.link_draft(caller, id, Right::Edit, source).await?).await)
+    }
+
+    /// A text of workflow `id`, linked with the saved versions of its sub-workflows.
+    pub async fn link_draft(&self, caller: &Caller, id: &str, needed: Right, source: &str) -> Result<Arc<Program>> {
         let catalog = self.refresh().await?;
-        catalog.workflow(caller, id, Right::Edit)?;
+        catalog.workflow(caller, id, needed)?;
         let draft = catalog.valid(caller, Some(id), source).await?;
         let saved = |id: &str| catalog.get(id).map(|entry| (entry.workflow.clone(), entry.row.version));
         let program = Program::link(id, &|called| if called == id { Some((draft.clone(), 0)) } else { saved(called) });
-        Ok(run_tests(&self.outside, &*program.map_err(|cause| Error::new(Code::WorkflowInvalid, cause))?).await)
+        program.map_err(|cause| Error::new(Code::WorkflowInvalid, cause))
     }
 
     /// Readies a version of `latest` for an editor to run. A draft is kept from now on, since checkpoints may name it.

@@ -4,6 +4,7 @@ mod connections;
 mod documents;
 mod drafts;
 mod end_users;
+mod exports;
 mod history;
 mod session;
 mod shapes;
@@ -22,6 +23,7 @@ pub(crate) fn routes() -> Routes {
         .merge(documents::routes())
         .merge(drafts::routes())
         .merge(end_users::routes())
+        .merge(exports::routes())
         .merge(history::routes())
         .merge(session::routes())
         .merge(shares::routes())

@@ -1,5 +1,6 @@
 pub mod check;
 pub mod connection;
+pub mod export;
 pub mod import;
 pub mod run;
 pub mod serve;

@@ -1,0 +1,1 @@
+"""Exported projects, compared with the server."""

@@ -1,0 +1,10 @@
+id: flaky
+state:
+  topic: {type: string}
+  log: {type: array, reducer: append}
+nodes:
+  first: {type: http, connection: shop, method: POST, url: /first, update: {log: ["{{ state.topic }}"]}}
+  second: {type: http, connection: shop, method: POST, url: /second, update: {log: ["{{ result.status }}"]}}
+edges:
+  - {from: __start__, to: first}
+  - {from: first, to: second}
