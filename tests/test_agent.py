@@ -118,3 +118,14 @@ def test_code_and_sub_workflows_are_tools_and_turns_are_limited(embedded, model)
     assert outcome(client)["usage"]["total_tokens"] == 26
     assert results(model) == {"a": "42", "b": "0"}
     assert "2 turns" in outcome(client)["message"]
+
+
+def test_a_customer_cannot_approve_their_own_refund(embedded, model, service):
+    open_shop(embedded, model, service)
+    key = embedded.token(AGENT)
+    customer, model.script = embedded.client(key), [calls(refund("r1", 10))]
+    thread = customer.threads.create()["thread_id"]
+    assert customer.runs.wait(thread, AGENT, input=user("refund me"))["__interrupt__"]
+    resume = {"assistant_id": AGENT, "command": {"resume": {"decisions": [{"type": "approve"}]}}}
+    assert embedded.http(key).post(f"/api/lg/threads/{thread}/runs/wait", json=resume).status_code == 403
+    assert service.requests == []
