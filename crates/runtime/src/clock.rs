@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
-use superstep_store::Micros;
+use superstep_store::{Micros, Position};
 
 pub const SECOND: Micros = 1_000_000;
 
@@ -37,4 +37,20 @@ pub async fn sleep_until(time: Micros) {
     while let Ok(left @ 1..) = u64::try_from(time.saturating_sub(now())) {
         tokio::time::sleep(Duration::from_micros(left).min(Duration::from_secs(60))).await;
     }
+}
+
+/// Two servers may make a row in the same microsecond.
+const POSITIONS_PER_MICROSECOND: i64 = 1024;
+
+/// A key that rises with time.
+pub fn position() -> Position {
+    first_position(tick()) + rand::random_range(0..POSITIONS_PER_MICROSECOND)
+}
+
+pub fn first_position(time: Micros) -> Position {
+    time.saturating_mul(POSITIONS_PER_MICROSECOND)
+}
+
+pub fn time_of(position: Position) -> Micros {
+    position / POSITIONS_PER_MICROSECOND
 }

@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
+    ApprovalAlreadyDecided,
+    ApprovalNotFound,
     AssistantExists,
     AssistantNotFound,
     AuthInvalidCredentials,

@@ -3,7 +3,9 @@
 //! Every operation takes its [`Caller`] and decides what that caller may do. Wire formats are not known here.
 
 mod access;
+mod approvals;
 mod assistants;
+pub mod audit;
 pub mod clock;
 mod cluster;
 mod connections;
@@ -39,6 +41,8 @@ pub use access::sessions::{SESSION_LIFE, SignedIn};
 pub use access::shares::Right;
 pub use access::tokens::{Holder, IssuedToken};
 pub use access::users::{UserChange, normalise_email};
+pub use approvals::inbox::InboxQuery;
+pub use approvals::record::{Outcome, headline};
 pub use assistants::{Assistant, AssistantChange};
 pub use connections::NamedConnection;
 pub use crons::{CronChange, NewCron};

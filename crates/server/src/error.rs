@@ -48,6 +48,8 @@ impl ApiError {
             ThreadNotFound | TokenNotFound | UserNotFound | VersionNotFound | WorkflowNotFound => StatusCode::NOT_FOUND,
             ConnectionNotFound => StatusCode::NOT_FOUND,
             EmbeddingFailed => StatusCode::BAD_GATEWAY,
+            ApprovalNotFound => StatusCode::NOT_FOUND,
+            ApprovalAlreadyDecided => StatusCode::CONFLICT,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             AssistantExists | RunNotFinished | ThreadBusy | ThreadExists => StatusCode::CONFLICT,
             ThreadWorkflowMismatch | UserExists | VersionConflict => StatusCode::CONFLICT,

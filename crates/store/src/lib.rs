@@ -6,14 +6,18 @@
 mod db;
 
 pub mod assistants;
+pub mod audit;
+pub mod chats;
 pub mod connections;
 pub mod crons;
+pub mod inbox;
 pub mod items;
 pub mod journal;
 pub mod links;
 mod migrations;
 pub mod outbox;
 mod ownership;
+pub mod questions;
 pub mod run_history;
 pub mod runs;
 pub mod servers;
@@ -31,6 +35,9 @@ pub use ownership::{Owner, Visible};
 
 /// Microseconds since 1970.
 pub type Micros = i64;
+
+/// A key that rises with time.
+pub type Position = i64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Page {

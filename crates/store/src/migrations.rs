@@ -14,6 +14,7 @@ const MIGRATIONS: &[(&str, &str)] = migrations! {
     "connections",
     "items",
     "studio",
+    "approvals",
 };
 
 pub(crate) const CREATE_TABLE: &str = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)";

@@ -115,7 +115,7 @@ impl Thread {
 
     /// Removes the thread and all that hangs on it, if nothing has written to it since it was read.
     pub fn delete(&self) -> Unit {
-        let tables = ["thread_labels", "journal", "runs", "crons", "outbox"];
+        let tables = ["thread_labels", "journal", "runs", "crons", "outbox", "questions", "approvers"];
         Unit::guarded(sql!("DELETE FROM threads WHERE key = ?1 AND revision = ?2", self.key, self.revision))
             .and(tables.map(|table| sql!(format!("DELETE FROM {table} WHERE thread_key = ?1"), self.key)))
     }

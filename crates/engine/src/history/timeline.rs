@@ -40,8 +40,12 @@ pub struct AskedQuestion {
 impl AskedQuestion {
     /// 32 hex digits.
     pub fn id(&self) -> Text {
-        let id = self.at.thread.derive(self.at.seq, self.task, &[b"?", self.question.key.as_bytes()]);
-        id.simple().to_string().into()
+        self.id_on(self.at.thread).simple().to_string().into()
+    }
+
+    /// Its id on `thread`, which is its own or a copy of that.
+    pub fn id_on(&self, thread: ThreadIdentity) -> uuid::Uuid {
+        thread.derive(self.at.seq, self.task, &[b"?", self.question.key.as_bytes()])
     }
 
     pub fn interrupt(&self) -> Interrupt {

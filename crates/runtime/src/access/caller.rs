@@ -39,6 +39,16 @@ impl Caller {
         Self { answers_all: true, ..Self::operator() }
     }
 
+    /// Whoever has been given the right to answer one question: its deadline, or the holder of its link.
+    pub(crate) fn entitled(name: Text) -> Self {
+        Self { name, ..Self::at_terminal() }
+    }
+
+    /// The same person, with what it takes to resume a thread that they may not see.
+    pub(crate) fn for_one_answer(&self) -> Self {
+        Self { visible: Visible::All, workflows: None, ..self.clone() }
+    }
+
     /// A workflow's token, or that of one of its end users.
     pub fn of_workflow(id: &Text, name: Text, end_user: Option<Text>) -> Self {
         let kind = if end_user.is_some() { CallerKind::EndUser } else { CallerKind::Token };

@@ -129,7 +129,7 @@ impl Admission<'_> {
                 return Ok(first);
             }
             let (mut thread, is_new) = self.thread().await?;
-            let plan = match &planned {
+            let plan = match &mut planned {
                 Some(plan) => plan,
                 None => planned.insert(runtime.plan(caller, new, assistant, &thread).await?),
             };
@@ -138,13 +138,19 @@ impl Admission<'_> {
                 Box::pin(runtime.cancel_all_on(&thread, cancel)).await?;
                 continue;
             }
-            let run = Run { idempotency: idempotency.clone(), ..self.row(&thread, plan) };
             let seat = self.seat(&thread)?;
+            if plan.is_answer() {
+                Box::pin(runtime.decide(caller, plan, seat.is_none().then_some(self.id))).await?;
+            }
+            let run = Run { idempotency: idempotency.clone(), ..self.row(&thread, plan) };
             (thread.workflow_id, thread.assistant_id) = (Some(run.workflow_id.clone()), Some(run.assistant_id.clone()));
             thread.open_runs += 1;
             thread.touch(run.created_at);
             let stored = match seat {
-                None => Box::pin(self.enqueue(if is_new { thread.create() } else { thread.save() }, &run)).await,
+                None => {
+                    let unit = if is_new { thread.create() } else { thread.save() };
+                    Box::pin(self.enqueue(unit.and(plan.decisions.clone()), &run)).await
+                }
                 Some(seat) => {
                     let (slot, rows) = (slot.clone(), if is_new { Rows::BothNew } else { Rows::RunNew });
                     runtime

@@ -10,6 +10,7 @@ use superstep_workflow::Failure;
 use uuid::Uuid;
 
 use super::recorder;
+use crate::approvals::tracking::OpenQuestions;
 use crate::cluster::Notice;
 use crate::hub::Slot;
 use crate::threads::{segment, status_of};
@@ -84,9 +85,9 @@ impl Runtime {
             };
             // Only a running run has a place in the journal; position 0 stands for none.
             let mut last = Event { seq: 0, at: None, kind: Kind::RunEnded(ending.clone()) };
-            let (before, mut journal) = (thread.seq, Vec::new());
+            let (before, mut journal) = (thread.seq, self.unheld(&run, &plan, cancel).await?);
             if running && cancel == Cancel::Rollback {
-                journal.push(self.roll_back(&mut thread, &run).await?);
+                journal.extend(self.roll_back(&mut thread, &run).await?);
                 last.seq = thread.seq;
             } else if running {
                 last = self.cut_short(&mut thread, ending.clone()).await?;
@@ -124,13 +125,15 @@ impl Runtime {
         Ok(journal.fresh.remove(0))
     }
 
-    /// Puts the thread back as it was before the run, and gives the statement that does so for its journal.
-    async fn roll_back(&self, thread: &mut Thread, run: &Run) -> Result<Statement> {
+    /// Puts the thread back as it was before the run, and gives the statements that do so for its journal.
+    async fn roll_back(&self, thread: &mut Thread, run: &Run) -> Result<Vec<Statement>> {
         let first = run.first_seq.unwrap_or(thread.seq);
         let before = self.timeline_until(thread, first - 1, |_| true).await?;
+        let mut statements = OpenQuestions::of(&*self.timeline(thread).await?).change_to(thread, &before);
+        statements.push(journal::delete_from(thread.key, first));
         thread.error = before.head().and_then(|head| head.tasks.iter().find_map(|task| task.failure.clone())).map(Json);
         thread.status = if thread.error.is_some() { threads::Status::Error } else { status_of(&before) };
         thread.seq = clock::now().max(thread.seq + 1);
-        Ok(journal::delete_from(thread.key, first))
+        Ok(statements)
     }
 }

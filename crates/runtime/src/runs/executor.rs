@@ -125,7 +125,8 @@ async fn execute(
     };
     let options = &plan.settings.options;
     let execution = Execution { journal: &journal, host: &host, program: &program, origin, options, run: run_variable };
-    let mut recorder = Recorder::new(&runtime, &slot, thread, run, &plan, (turn, rows, admitted));
+    let mut recorder =
+        Recorder::new(&runtime, &slot, thread, run, &plan, (turn, rows, admitted), &journal.lock().timeline);
     let (over, touched) = (AtomicBool::new(false), AtomicBool::new(recovering));
 
     let work = async {

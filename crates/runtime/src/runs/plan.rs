@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use superstep_engine::{Answer, AskedQuestion, CheckpointId, Command, Opening, Options, Seq, Timeline};
+use superstep_store::Statement;
+use superstep_store::questions::Via;
 use superstep_store::runs::Run;
 use superstep_store::threads::Thread;
 use superstep_workflow::format::MultitaskStrategy;
@@ -12,7 +14,7 @@ use superstep_workflow::{END, Failure, Map, Program, Text, Value, Versions, limi
 use uuid::Uuid;
 
 use crate::assistants::declared_context;
-use crate::{Assistant, Caller, Error, Result, Runtime};
+use crate::{Assistant, Caller, Code, Error, Result, Runtime};
 
 /// The kind of the outbox's rows that tell a run's webhook of its end. Their payload is the run's id.
 pub const WEBHOOK: &str = "run_webhook";
@@ -73,6 +75,12 @@ pub struct RunSettings {
     /// What is only shown again to whoever reads the run.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub echo: Map,
+    /// Where its answer was given, unless in the request for this run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
+    /// Its answer was decided before, and the run that was to bring it was cancelled.
+    #[serde(skip)]
+    pub repeats_decision: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -104,6 +112,9 @@ pub struct Plan {
     /// Whether a run that goes on from a checkpoint takes that checkpoint's context instead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) keeps_context: bool,
+    /// What closes the questions that it answers, for the unit that admits the run.
+    #[serde(skip)]
+    pub(crate) decisions: Vec<Statement>,
 }
 
 impl NewRun {
@@ -131,7 +142,7 @@ impl Plan {
         serde_json::from_str(&run.plan).map_err(Error::internal)
     }
 
-    pub(super) fn is_answer(&self) -> bool {
+    pub(crate) fn is_answer(&self) -> bool {
         matches!(&self.opening, Opening::Command(command) if command.answers.is_some())
     }
 }
@@ -155,18 +166,24 @@ impl Runtime {
             None => self.program_of(assistant).await?,
         };
         check_opening(caller, &program, new)?;
-        let forks = named.filter(|named| new.resume.is_none() && head.is_some_and(|head| !Arc::ptr_eq(head, named)));
-        if forks.is_some_and(|fork| {
-            fork.checkpoint.saved.approved && (!fork.tasks.is_empty() || fork.checkpoint.subgraph.is_some())
-        }) {
-            caller.may_steer(&program, "fork from after an approval")?;
+        let mut from = from.filter(|_| new.resume.is_none());
+        if let Some(named) = named.filter(|named| from.is_some() && named.checkpoint.saved.approved)
+            && (!named.tasks.is_empty() || named.checkpoint.subgraph.is_some())
+            && let Err(refusal) = caller.may_steer(&program, "fork from after an approval")
+        {
+            if head.is_none_or(|head| !Arc::ptr_eq(head, named)) {
+                return Err(refusal);
+            }
+            // By the time that the run starts the thread may have moved on, which would make this a fork.
+            from = None;
         }
         let own_context = declared_context(&program, &new.context)?;
         let mut plan = Plan {
             opening: new.opening.clone(),
             strategy: new.strategy.unwrap_or_else(|| program.workflow.default_strategy()),
             settings: new.settings.clone(),
-            from: from.filter(|_| new.resume.is_none()),
+            from,
+            decisions: Vec::new(),
             refusal: None,
             pinned: assistant.pinned.clone(),
             context: declared_context(&program, &assistant.settings.context)?.merged(&own_context),
@@ -178,6 +195,9 @@ impl Runtime {
         if let (Opening::Command(command), Some(resume), Some(timeline)) = (&mut plan.opening, &new.resume, &timeline) {
             command.answers = Some(Vec::new());
             match bind(resume, new, timeline) {
+                Ok(bound) if bound.is_empty() && new.settings.via.is_some() => {
+                    return Err(Error::new(Code::ApprovalAlreadyDecided, "the question is closed"));
+                }
                 Ok(bound) => accept(caller, command, bound)?,
                 Err(refusal) => plan.refusal = Some(refusal),
             }
@@ -244,15 +264,12 @@ fn bind(resume: &Resume, new: &NewRun, timeline: &Timeline) -> Result<Vec<(Asked
     Ok(bound)
 }
 
+/// Whether the caller may answer is decided at admission, where it is known if the question has been escalated.
 fn accept(caller: &Caller, command: &mut Command, bound: Vec<(AskedQuestion, Answer)>) -> Result<()> {
     for (asked, mut answer) in bound {
-        let approvers = &asked.question.policy.approvers;
-        if !approvers.is_empty() && !caller.is_among(approvers) {
-            return Err(Error::denied("only this question's approvers may answer it"));
-        }
         check_nesting(&answer.value)?;
         asked.question.check(&answer.value).map_err(|cause| Error::invalid(format!("in the answer, {cause}")))?;
-        answer.by = caller.user.as_ref().map(|user| user.email.clone());
+        answer.by = caller.user.as_ref().map(|user| user.email.clone()).or(answer.by);
         command.answers.get_or_insert_default().push((asked.id(), answer));
     }
     Ok(())

@@ -13,6 +13,7 @@ use tokio::sync::oneshot;
 
 use super::executor::Rows;
 use super::live::Live;
+use crate::approvals::tracking::OpenQuestions;
 use crate::hub::{Slot, Turn};
 use crate::threads::{segment, status_of};
 use crate::{Batch, Interest, Plan, Publisher, Result, Runtime, WEBHOOK, clock};
@@ -36,6 +37,7 @@ pub(super) struct Recorder<'a> {
     publisher: Arc<Publisher>,
     admitting: Option<Admitting>,
     unsaved_size: usize,
+    questions: OpenQuestions,
 }
 
 /// Adds a run's last event.
@@ -66,9 +68,11 @@ impl<'a> Recorder<'a> {
         run: Run,
         plan: &'a Plan,
         admitting: Admitting,
+        timeline: &Timeline,
     ) -> Self {
+        let questions = OpenQuestions::of(timeline);
         let publisher = Publisher::new(&thread, Some(run.id), plan.settings.stream.clone());
-        Self { runtime, slot, thread, run, plan, publisher, admitting: Some(admitting), unsaved_size: 0 }
+        Self { runtime, slot, thread, run, plan, publisher, admitting: Some(admitting), unsaved_size: 0, questions }
     }
 
     /// Deals with the journal's fresh events, and gives the position of the last. A run that has not `touched` its
@@ -111,6 +115,9 @@ impl<'a> Recorder<'a> {
             let spent = Timeline::new(journal.timeline.thread, None);
             self.runtime.remember(&self.thread, std::mem::replace(&mut journal.timeline, spent));
             self.plan.settings.webhook.iter().for_each(|_| self.runtime.outbox_filled.notify_one());
+        }
+        if self.questions.has_channels {
+            self.runtime.outbox_filled.notify_one();
         }
         self.unsaved_size = 0;
         if watched || ending.is_some() {
@@ -156,6 +163,8 @@ impl<'a> Recorder<'a> {
             None if ending.is_some() => thread.settle(before).and([run.update()]),
             None => thread.advance(before).and(run_changed.then(|| run.update())),
         };
+        let decisions = plan.decisions.iter().filter(|_| self.admitting.is_some()).cloned();
+        let unit = unit.and(decisions).and(self.questions.follow(thread, timeline, events, plan.decisions.is_empty()));
         let unsaved = if with_stream { self.slot.unsaved() } else { Vec::new() };
         unit.and(segment(thread.key, Some(run.id), &unsaved, events, with_stream)).and(webhook)
     }

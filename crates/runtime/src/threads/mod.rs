@@ -19,6 +19,7 @@ use uuid::Uuid;
 pub(crate) use segments::segment;
 pub(crate) use state::status_of;
 
+use crate::approvals::tracking::OpenQuestions;
 use crate::{Caller, Code, Error, Result, Runtime, clock};
 
 /// Bytes of JSON in a thread's or a run's metadata.
@@ -54,8 +55,7 @@ pub(crate) fn identity(thread: &Thread) -> ThreadIdentity {
 pub(crate) fn blank(id: Uuid, owner: &Owner) -> Thread {
     let now = clock::tick();
     Thread {
-        // Two servers may make a thread in the same microsecond.
-        key: now * 1024 + rand::random_range(0..1024),
+        key: clock::position(),
         id,
         owner: owner.account.clone(),
         end_user: owner.end_user.clone(),
@@ -184,7 +184,9 @@ impl Runtime {
             let mut copy =
                 Thread { workflow_id, assistant_id, metadata, status, error, seq, ttl, ttl_keeps_latest, ..blank };
             copy.touch(copy.created_at);
-            if self.database.commit(copy.create().and([journal::copy(original.key, copy.key, seq)])).await? {
+            let questions = OpenQuestions::default().change_to(&copy, &timeline);
+            let unit = copy.create().and([journal::copy(original.key, copy.key, seq)]).and(questions);
+            if self.database.commit(unit).await? {
                 return Ok(copy);
             }
         }

@@ -24,7 +24,7 @@ impl Runtime {
             if thread.open_runs > 0 {
                 drop(turn);
                 self.cancel_all_on(&thread, Cancel::Interrupt).await?;
-            } else if self.database.commit(thread.delete()).await? {
+            } else if self.database.commit(self.deletion_of(&thread).await?).await? {
                 self.timelines.forget(&thread);
                 return Ok(());
             }
@@ -105,7 +105,7 @@ impl Runtime {
                 Some(thread) if thread.ttl_keeps_latest => {
                     self.try_keep_latest(Thread { expires_at: None, ..thread }).await
                 }
-                Some(thread) => Ok(self.database.commit(thread.delete()).await?),
+                Some(thread) => Ok(self.database.commit(self.deletion_of(&thread).await?).await?),
                 None => Ok(false),
             }
         };

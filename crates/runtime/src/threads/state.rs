@@ -7,6 +7,7 @@ use superstep_store::threads::{Status, Thread};
 use uuid::Uuid;
 
 use super::{busy, segment};
+use crate::approvals::tracking::OpenQuestions;
 use crate::{Batch, Caller, Code, Error, Publisher, Result, Runtime, StreamSettings, clock};
 
 /// The status of a thread that is neither busy nor failed.
@@ -31,10 +32,12 @@ impl Runtime {
                 return Err(busy(id));
             }
             let timeline = Timeline::clone(&*self.timeline_back_to(&thread, from).await?);
+            let mut questions = OpenQuestions::of(&timeline);
             let (before, mut journal) = (thread.seq, Journal::new(timeline, thread.seq, clock::now));
             let checkpoint = self.write_update(caller, &mut thread, &mut journal, from, updates).await?;
             let events = journal.take_fresh();
-            if self.database.commit(thread.save().and(segment(thread.key, None, &[], &events, true))).await? {
+            let unit = thread.save().and(questions.change_to(&thread, &journal.timeline));
+            if self.database.commit(unit.and(segment(thread.key, None, &[], &events, true))).await? {
                 self.timelines.put(thread.seq, journal.timeline);
                 slot.publish(
                     Batch::new(Publisher::new(&thread, None, StreamSettings::default()), events).following(before),

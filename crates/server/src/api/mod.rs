@@ -1,5 +1,7 @@
 //! Superstep's own API, at `/api`.
 
+mod approvals;
+mod audit;
 mod connections;
 mod documents;
 mod drafts;
@@ -20,6 +22,8 @@ use crate::Routes;
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .merge(connections::routes())
+        .merge(approvals::routes())
+        .merge(audit::routes())
         .merge(documents::routes())
         .merge(drafts::routes())
         .merge(end_users::routes())

@@ -217,6 +217,7 @@ impl RunRequest {
             strict: self.strict_resume == Some(true),
             max_concurrency: max_concurrency.map(|count| count as u32),
             echo,
+            ..RunSettings::default()
         };
         let thread = match (thread_id, self.if_not_exists) {
             (Some(id), Some(IfNotExists::Create)) => Target::CreateIfMissing(id),
