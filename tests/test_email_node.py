@@ -1,4 +1,3 @@
-import email.policy
 import ssl
 from contextlib import contextmanager
 
@@ -7,6 +6,7 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from peers.mail import Inbox
 from peers.service import KEY
 from peers.workflows import outcome, single
 from servers import free_port
@@ -20,12 +20,6 @@ LETTER = {
     "subject": "Đơn A1\r\nBcc: x@example.com",
     "body": "Chào\n.\nbạn",
 }
-
-
-class Inbox(list):
-    async def handle_DATA(self, server, session, envelope):
-        self.append((envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default)))
-        return "250 OK"
 
 
 @contextmanager

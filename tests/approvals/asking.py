@@ -63,6 +63,9 @@ class Person:
         """The thread, once it has no run under way."""
         return until(lambda: self.get(f"lg/threads/{thread}"), lambda found: found["status"] != "busy")
 
+    def history(self, thread):
+        return self.get(f"lg/threads/{thread}/history", limit=100)
+
     def values(self, thread):
         return self.settled(thread)["values"]
 

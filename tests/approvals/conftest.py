@@ -4,6 +4,7 @@ import pytest
 
 from asking import Person
 from harness import Superstep
+from peers.chats import Slack, Telegram
 
 
 @pytest.fixture
@@ -19,3 +20,21 @@ def shared(cluster, tmp_path):
     installation = Superstep(tmp_path, cluster.new_database())
     yield installation
     installation.stop(signal.SIGKILL)
+
+
+@pytest.fixture
+def slack():
+    with Slack() as slack:
+        yield slack
+
+
+@pytest.fixture
+def telegram():
+    with Telegram() as telegram:
+        yield telegram
+
+
+@pytest.fixture
+def alone(embedded):
+    """As `start`, on SQLite only: for what the database has no part in."""
+    return lambda *sources: Person(embedded.load(*sources).start())

@@ -20,9 +20,9 @@ def test_a_page_that_is_out_of_date_changes_nothing(start, service):
     thread, id = admin.pause()
     seen = admin.get(f"lg/threads/{thread}/state")["checkpoint"]
     admin.answer(id)
-    values, history = admin.values(thread), admin.get(f"lg/threads/{thread}/history")
+    values, history = admin.values(thread), admin.history(thread)
     assert admin.run(thread, "refund", command={"resume": "yes"}, checkpoint=seen).json() == values
-    assert (admin.get(f"lg/threads/{thread}/history"), len(service.requests)) == (history, 1)
+    assert (admin.history(thread), len(service.requests)) == (history, 1)
 
 
 def test_two_parallel_questions_answered_moments_apart(start):
@@ -95,7 +95,7 @@ def test_new_input_withdraws_and_a_fork_asks_again(start):
     assert (third["question"], admin.question(second)["status"]) == ("Pay B2?", "approved")
     admin.answer(third["id"], False)
     assert admin.values(thread)["log"] == []
-    assert ["paid"] in [state["values"].get("log") for state in admin.get(f"lg/threads/{thread}/history")]
+    assert ["paid"] in [state["values"].get("log") for state in admin.history(thread)]
 
 
 def test_after_a_restart_and_an_edit_a_sub_workflow_hands_up_its_output_or_its_error(superstep, start):
@@ -118,7 +118,8 @@ def test_each_decision_reaches_its_own_tool_call(superstep, start, model):
     tool = {"name": "pay", "parameters": {"sum": {"type": "integer"}}, "node": {"type": "set"}}
     tool |= {"returns": "paid {{ args.sum }}", "approval": {"approvers": ["role:admin"]}}
     agent = {"type": "agent", "model": "openai:any", "prompt": "Pay.", "tools": [tool]}
-    model.connect(superstep).script += [calls(*((f"c{n}", "pay", {"sum": n}) for n in [1, 2, 3])), says("Done.")]
+    model.connect(superstep)
+    model.script += [calls(*((f"c{n}", "pay", {"sum": n}) for n in [1, 2, 3])), says("Done.")]
     admin = start(workflow("agent", {"agent": agent}, ["__start__>agent"]))
     thread, id = admin.pause("agent")
     assert admin.question(id)["question"] == "Run pay, pay, pay?"

@@ -91,7 +91,7 @@ def test_a_named_approver_sees_only_the_question_and_nobody_gets_round_them(supe
     assert lead.answer(id).is_success
     assert app.values(thread)["result"]["by"] == LEAD
     assert column(lead.inbox(status="decided"), "id") == [id]
-    [approved] = [state for state in app.get(f"lg/threads/{thread}/history") if state["next"] == ["pay"]]
+    [approved] = [state for state in app.history(thread) if state["next"] == ["pay"]]
     assert refusal(app.run(thread, "refund", checkpoint_id=approved["checkpoint"]["checkpoint_id"])) == DENIED
     assert app.values(thread)["log"] == ["paid"]
 
@@ -103,7 +103,7 @@ def test_a_run_queued_from_the_latest_checkpoint_does_not_repeat_what_was_approv
     admin.answer(id)
     paying = until(lambda: app.get(f"lg/threads/{thread}/state"), lambda state: state["next"] == ["pay"])
     app.run(thread, "refund", checkpoint_id=paying["checkpoint"]["checkpoint_id"], multitask_strategy="enqueue")
-    assert "fork" not in [state["metadata"]["source"] for state in app.get(f"lg/threads/{thread}/history")]
+    assert "fork" not in [state["metadata"]["source"] for state in app.history(thread)]
 
 
 def test_a_form_is_checked_and_a_refused_answer_leaves_the_question_open(start):

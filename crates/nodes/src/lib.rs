@@ -1,5 +1,6 @@
 //! The nodes that reach outside, and the outbound guard. A call is one attempt; dropping its future cancels it.
 
+pub mod channel;
 mod code;
 pub mod connection;
 pub mod documents;
@@ -112,6 +113,9 @@ impl Outside {
                 Connection::Http(api) => http::probe(&self.web, api).await,
                 Connection::Mcp(_) | Connection::McpStdio(_) => mcp::probe(&self.web, name, connection).await,
                 Connection::Smtp(server) => email::probe(name, server).await,
+                Connection::Slack(_) | Connection::Telegram(_) | Connection::Teams(_) | Connection::Webhook(_) => {
+                    self.channel(name, connection).probe().await
+                }
             }
         };
         let outcome = web::within(web::DEFAULT_TIMEOUT, format!("`{name}`"), attempt).await;

@@ -1,13 +1,14 @@
 //! The audit log: who answered, and who changed what others may do.
 
 use superstep_store::audit::{self, Entry, Filter};
+use superstep_store::users::Role;
 use superstep_store::{Json, Statement};
 use superstep_workflow::Map;
 
-use crate::{Caller, Error, Result, Runtime, clock};
+use crate::{Caller, Result, Runtime, clock};
 
 /// An entry, for the unit of the change that it records. `details` must hold no secret.
-pub fn entry(actor: &str, action: &str, target: &str, details: Map) -> Statement {
+pub(crate) fn entry(actor: &str, action: &str, target: &str, details: Map) -> Statement {
     let (actor, target) = (Json(actor.into()), Json(target.into()));
     Entry { position: clock::position(), actor, action: action.into(), target, details: Json(details) }.insert()
 }
@@ -15,9 +16,7 @@ pub fn entry(actor: &str, action: &str, target: &str, details: Map) -> Statement
 impl Runtime {
     /// Newest first.
     pub async fn audit_log(&self, caller: &Caller, filter: &Filter, limit: i64) -> Result<Vec<Entry>> {
-        if !caller.is_admin() {
-            return Err(Error::denied("only an admin may read the audit log"));
-        }
+        caller.require_role(Role::Admin, "read the audit log")?;
         Ok(audit::search(&self.database, filter, limit).await?)
     }
 }

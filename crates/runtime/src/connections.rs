@@ -7,10 +7,10 @@ use superstep_nodes::connection::FROM_ENVIRONMENT;
 use superstep_nodes::{Connection, Vault};
 use superstep_store::connections::{self, SealedConnection};
 use superstep_store::users::Role;
-use superstep_store::{Micros, Unit};
-use superstep_workflow::{Failure, Map, Text, Value};
+use superstep_store::{Micros, Unit, chats};
+use superstep_workflow::{Failure, Map, Text, Value, map};
 
-use crate::{Caller, Code, Error, Result, Runtime, clock};
+use crate::{Caller, Code, Error, Result, Runtime, audit, clock};
 
 const NAME_CHARS: usize = 64;
 
@@ -110,7 +110,8 @@ impl Runtime {
         }
         let sealed = self.vault().seal(name, &serde_json::to_vec(&connection).map_err(Error::internal)?);
         let row = SealedConnection { name: name.into(), kind: connection.kind(), sealed, updated_at: clock::now() };
-        self.commit_and_refresh(Unit::new([row.save()])).await?;
+        let entry = audit::entry(&caller.name, "connection.saved", name, map! { "kind" => connection.kind() });
+        self.commit_and_refresh(Unit::new([row.save(), entry])).await?;
         Ok(NamedConnection {
             name: row.name,
             kind: row.kind,
@@ -132,7 +133,8 @@ impl Runtime {
 
     pub async fn delete_connection(&self, caller: &Caller, name: &str) -> Result<()> {
         require_admin(caller)?;
-        self.commit_and_refresh(Unit::guarded(connections::delete(name)))
+        let entry = audit::entry(&caller.name, "connection.deleted", name, map! {});
+        self.commit_and_refresh(Unit::guarded(connections::delete(name)).and(chats::forget(name)).and([entry]))
             .await?
             .then_some(())
             .ok_or_else(|| missing(name))

@@ -10,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
     ApprovalAlreadyDecided,
+    ApprovalLinkInvalid,
     ApprovalNotFound,
     AssistantExists,
     AssistantNotFound,
@@ -21,6 +22,7 @@ pub enum Code {
     CronNotFound,
     CrossSiteRequest,
     DatabaseUnavailable,
+    DeliveryNotFound,
     EmbeddingFailed,
     InternalError,
     InvalidUpdate,

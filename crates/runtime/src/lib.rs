@@ -5,7 +5,7 @@
 mod access;
 mod approvals;
 mod assistants;
-pub mod audit;
+mod audit;
 pub mod clock;
 mod cluster;
 mod connections;
@@ -41,6 +41,7 @@ pub use access::sessions::{SESSION_LIFE, SignedIn};
 pub use access::shares::Right;
 pub use access::tokens::{Holder, IssuedToken};
 pub use access::users::{UserChange, normalise_email};
+pub use approvals::channels::accounts::Chat;
 pub use approvals::inbox::InboxQuery;
 pub use approvals::record::{Outcome, headline};
 pub use assistants::{Assistant, AssistantChange};
@@ -96,6 +97,7 @@ pub struct Runtime {
     server_id: Uuid,
     catalog: workflows::catalog::Cached,
     cluster: cluster::Cluster,
+    channels: approvals::channels::Channels,
     hub: hub::Hub,
     indexes: memory::Indexes,
     seats: runs::seats::Seats,
@@ -117,6 +119,7 @@ impl Runtime {
             server_id: Uuid::new_v4(),
             catalog: Default::default(),
             cluster: Default::default(),
+            channels: Default::default(),
             hub: Default::default(),
             indexes: Default::default(),
             live: Default::default(),

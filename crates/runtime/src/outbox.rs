@@ -1,9 +1,11 @@
 //! Delivering what the outbox holds, at least once.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use superstep_store::outbox::{self, Delivery};
 use superstep_store::{Micros, Unit};
+use superstep_workflow::Failure;
 use tokio::sync::Semaphore;
 
 use crate::{Hooks, Result, Runtime, clock};
@@ -13,6 +15,12 @@ pub(crate) const AT_ONCE: usize = 64;
 const CLAIMED_FOR: Micros = 60 * clock::SECOND;
 /// The pauses between attempts, in seconds: about a day in all.
 const PAUSES: [i64; 10] = [1, 5, 30, 120, 600, 1800, 3600, 7200, 21_600, 43_200];
+const POSTPONED: &str = "Postponed";
+
+/// Has a delivery tried again after `pause`, without counting as an attempt.
+pub(crate) fn postponed(pause: Duration) -> Failure {
+    Failure::new(POSTPONED, "it is not its turn").passing(pause)
+}
 
 impl Runtime {
     /// Starts as many of the deliveries that are due as there is room for.
@@ -35,8 +43,15 @@ impl Runtime {
     }
 
     async fn deliver(self: &Arc<Self>, hooks: &dyn Hooks, delivery: &Delivery) {
-        let outcome = match hooks.deliver(self, delivery).await {
+        let attempt = match self.deliver_to_channel(delivery).await {
+            Some(attempt) => attempt,
+            None => hooks.deliver(self, delivery).await,
+        };
+        let outcome = match attempt {
             Ok(()) => delivery.delete(),
+            Err(Failure { kind, passing: Some(pause), .. }) if *kind == *POSTPONED => {
+                delivery.postpone(clock::now().saturating_add(clock::micros(pause)))
+            }
             Err(failure) => {
                 let asked = clock::micros(failure.passing.unwrap_or_default());
                 let pause = PAUSES.get(delivery.attempts as usize).map(|pause| asked.max(pause * clock::SECOND));

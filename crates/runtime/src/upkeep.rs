@@ -27,6 +27,7 @@ impl Runtime {
         self.every("retention", self.settings.retention.pause(), |runtime| async move { runtime.forget_old().await });
         self.every("waiting runs", SECOND, |runtime| async move { runtime.sweep_runs().await });
         self.every("expired threads", SECOND, |runtime| async move { runtime.expire_threads().await });
+        self.every("Telegram", SECOND / 2, |runtime| async move { runtime.keep_listening().await });
         self.every("deadlines", SECOND / 2, |runtime| async move { runtime.keep_deadlines().await });
         self.every("expired rows", 600 * SECOND, |runtime| async move {
             Ok(runtime

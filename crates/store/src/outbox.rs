@@ -38,6 +38,11 @@ impl Delivery {
         sql!("UPDATE outbox SET error = ?2, due_at = ?3 WHERE id = ?1", self.id, Json(error), again_at)
     }
 
+    /// Undoes the claim.
+    pub fn postpone(&self, until: Micros) -> Statement {
+        sql!("UPDATE outbox SET attempts = ?2, due_at = ?3 WHERE id = ?1", self.id, self.attempts, until)
+    }
+
     pub fn delete(&self) -> Statement {
         sql!("DELETE FROM outbox WHERE id = ?1", self.id)
     }
@@ -45,4 +50,19 @@ impl Delivery {
 
 pub async fn due(database: &Database, now: Micros, limit: i64) -> Result<Vec<Delivery>> {
     database.few(sql!(Delivery::select("WHERE due_at <= ?1 ORDER BY due_at LIMIT ?2"), now, limit)).await
+}
+
+/// Those whose last attempt failed, newest first.
+pub async fn failed(database: &Database, limit: i64) -> Result<Vec<Delivery>> {
+    database.all(sql!(Delivery::select("WHERE error IS NOT NULL ORDER BY created_at DESC LIMIT ?1"), limit)).await
+}
+
+/// A guard that holds if the delivery has failed.
+pub fn retry(id: Uuid, now: Micros) -> Statement {
+    sql!("UPDATE outbox SET due_at = ?2 WHERE id = ?1 AND error IS NOT NULL", id, now)
+}
+
+/// A guard that holds if the delivery has failed.
+pub fn dismiss(id: Uuid) -> Statement {
+    sql!("DELETE FROM outbox WHERE id = ?1 AND error IS NOT NULL", id)
 }

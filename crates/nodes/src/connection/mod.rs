@@ -1,5 +1,6 @@
 //! Named credentials. A field is a secret because its schema says `writeOnly`; everything here follows from that.
 
+mod channels;
 mod environment;
 mod kinds;
 mod parts;
@@ -11,6 +12,8 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
 use superstep_workflow::{Failure, Map, Text, Value};
 
+pub use channels::{SignedWebhook, SlackApp, TeamsWebhook, TelegramBot};
+pub(crate) use channels::{given, webhook_url};
 pub use environment::FROM_ENVIRONMENT;
 pub use kinds::{HttpApi, McpCommand, McpServer, ModelProvider, OpenAiApi, Provider, Security, Smtp};
 pub(crate) use parts::add_secret_query;
@@ -36,6 +39,18 @@ pub enum Connection {
     /// A mail server.
     #[schemars(title = "SMTP server")]
     Smtp(Smtp),
+    /// A Slack app, through which people are asked and answer.
+    #[schemars(title = "Slack")]
+    Slack(SlackApp),
+    /// A Telegram bot, through which people are asked and answer.
+    #[schemars(title = "Telegram")]
+    Telegram(TelegramBot),
+    /// A Teams channel that gets each question with a link to answer it.
+    #[schemars(title = "Microsoft Teams")]
+    Teams(TeamsWebhook),
+    /// A URL that gets each question as signed JSON.
+    #[schemars(title = "Webhook")]
+    Webhook(SignedWebhook),
 }
 
 /// The fields that say where secrets are sent.
@@ -93,6 +108,10 @@ impl Connection {
             Self::Mcp(server) => server.headers().map(drop),
             Self::McpStdio(_) => Ok(()),
             Self::Smtp(server) => server.check(),
+            Self::Slack(app) => app.check(),
+            Self::Telegram(bot) => bot.token().map(drop),
+            Self::Teams(hook) => webhook_url(&hook.webhook_url).map(drop),
+            Self::Webhook(hook) => webhook_url(&hook.webhook_url).and(hook.key()).map(drop),
         }
     }
 

@@ -27,6 +27,14 @@ pub struct Caller {
     workflows: Option<BTreeMap<Text, Access>>,
 }
 
+/// Whether the user is one of these email addresses and roles. A role includes those above it.
+pub(crate) fn is_among(user: &User, people: &[Text]) -> bool {
+    people.iter().any(|person| match person.strip_prefix("role:") {
+        Some(role) => role.parse().is_ok_and(|role: Role| user.role >= role),
+        None => *user.email == person.to_lowercase(),
+    })
+}
+
 impl Caller {
     /// Whoever has the database itself: the command line, and the server's own upkeep.
     pub fn operator() -> Self {
@@ -83,13 +91,8 @@ impl Caller {
         self.visible.includes(&thread.owner(), thread.workflow_id.as_deref())
     }
 
-    /// Whether it is one of these email addresses and roles. A role includes those above it.
     pub fn is_among(&self, people: &[Text]) -> bool {
-        let named = |user: &User, person: &Text| match person.strip_prefix("role:") {
-            Some(role) => role.parse().is_ok_and(|role: Role| user.role >= role),
-            None => *user.email == person.to_lowercase(),
-        };
-        self.answers_all || self.user.as_ref().is_some_and(|user| people.iter().any(|person| named(user, person)))
+        self.answers_all || self.user.as_ref().is_some_and(|user| is_among(user, people))
     }
 
     /// Refuses what would get round a workflow's named approvers, unless the caller could change them anyway.

@@ -4,11 +4,12 @@ use sha2::{Digest, Sha256};
 use superstep_store::Micros;
 use superstep_store::links::{self, Kind, Link};
 use superstep_store::users::{self, Role, User};
+use superstep_workflow::map;
 use uuid::Uuid;
 
 use super::passwords;
 use super::users::{checked_name, exists, lock_out, new_user};
-use crate::{Caller, Code, Error, IssuedToken, Result, Runtime, SignedIn, clock};
+use crate::{Caller, Code, Error, IssuedToken, Result, Runtime, SignedIn, audit, clock};
 
 const DAY: Micros = 86_400 * clock::SECOND;
 
@@ -63,7 +64,9 @@ impl Runtime {
                 user.password_hash = None;
                 lock_out(&user, None)
             };
-            if self.commit_on(&catalog, ended.into_iter().chain([issued.link.insert()])).await? {
+            let details = map! { "link" => issued.link.kind.as_str() };
+            let entry = audit::entry(&caller.name, "user.link_issued", &user.email, details);
+            if self.commit_on(&catalog, ended.into_iter().chain([issued.link.insert(), entry])).await? {
                 return Ok((user, issued));
             }
         }
@@ -95,8 +98,10 @@ impl Runtime {
             };
             let user = User { name: name.clone().unwrap_or(user.name), password_hash: password_hash.clone(), ..user };
             let statements = is_new.then(|| user.insert()).into_iter().chain(lock_out(&user, None));
+            let action = if is_new { "user.added" } else { "user.link_used" };
+            let entry = audit::entry(&user.email, action, &user.email, map! { "role" => user.role.as_str() });
             let signed_in = SignedIn::new(user);
-            if self.commit_on(&catalog, statements.chain([signed_in.session.token.insert()])).await? {
+            if self.commit_on(&catalog, statements.chain([signed_in.session.token.insert(), entry])).await? {
                 return Ok(signed_in);
             }
         }

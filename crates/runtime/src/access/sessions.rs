@@ -5,10 +5,11 @@ use std::time::Duration;
 use superstep_store::Unit;
 use superstep_store::tokens::{self, Token};
 use superstep_store::users::{self, User};
+use superstep_workflow::map;
 
 use super::passwords;
 use super::users::normalise_email;
-use crate::{Caller, Code, Error, IssuedToken, Result, Runtime, clock};
+use crate::{Caller, Code, Error, IssuedToken, Result, Runtime, audit, clock};
 
 pub const SESSION_LIFE: Duration = Duration::from_secs(30 * 86_400);
 
@@ -47,7 +48,8 @@ impl Runtime {
             let user = users::by_email(&self.database, &email).await?;
             let user = user.filter(|user| !user.disabled && user.password_hash == hash).ok_or_else(refused)?;
             let signed_in = SignedIn::new(user);
-            let unit = catalog.if_current().and([signed_in.session.token.insert()]);
+            let entry = audit::entry(&email, "user.signed_in", &email, map! {});
+            let unit = catalog.if_current().and([signed_in.session.token.insert(), entry]);
             if self.database.commit(unit).await? {
                 return Ok(signed_in);
             }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use superstep_store::users::{self, Access, Role, User};
+use superstep_workflow::map;
 use uuid::Uuid;
 
-use crate::{Caller, Catalog, Code, Entry, Error, Result, Runtime};
+use crate::{Caller, Catalog, Code, Entry, Error, Result, Runtime, audit};
 
 /// Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +68,10 @@ impl Runtime {
             let catalog = self.refresh().await?;
             let id = catalog.workflow(caller, workflow, Right::Own)?.row.id.clone();
             let user = self.user(user).await?;
-            if self.commit_on(&catalog, [users::share(user.id, id, access)]).await? {
+            let action = if access.is_some() { "share.set" } else { "share.removed" };
+            let details = map! { "user" => user.email.clone(), "access" => access.map(Access::as_str) };
+            let entry = audit::entry(&caller.name, action, &id, details);
+            if self.commit_on(&catalog, [users::share(user.id, id, access), entry]).await? {
                 return Ok(user);
             }
         }

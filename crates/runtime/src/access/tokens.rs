@@ -8,12 +8,12 @@ use sha2::{Digest, Sha256};
 use superstep_store::runs::CallerKind;
 use superstep_store::tokens::{self, Token};
 use superstep_store::users::Role;
-use superstep_store::{Json, Micros, Unit};
-use superstep_workflow::Text;
+use superstep_store::{Json, Micros, Statement, Unit};
+use superstep_workflow::{Text, map};
 use uuid::Uuid;
 
 use super::users::checked_name;
-use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, clock};
+use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, audit, clock};
 
 const LONGEST_END_USER_LIFE: Duration = Duration::from_secs(86_400);
 /// A token's use is noted at most this often.
@@ -138,7 +138,8 @@ impl Runtime {
         loop {
             let catalog = self.refresh().await?;
             holder.require_manager(caller, &catalog)?;
-            if self.database.commit(catalog.if_current().and([issued.token.insert()])).await? {
+            let entry = self.token_entry(caller, "token.created", &issued.token).await?;
+            if self.database.commit(catalog.if_current().and([issued.token.insert(), entry])).await? {
                 return Ok(issued);
             }
         }
@@ -172,6 +173,16 @@ impl Runtime {
         let managed = |token: &Token| Holder::of(token).require_manager(caller, &catalog).is_ok();
         let token = tokens::get(&self.database, id).await?.filter(managed);
         let token = token.ok_or_else(|| Error::missing(Code::TokenNotFound, "token", id))?;
-        self.commit_and_refresh(Unit::new([tokens::delete(token.id)])).await.map(drop)
+        let entry = self.token_entry(caller, "token.revoked", &token).await?;
+        self.commit_and_refresh(Unit::guarded(tokens::delete(token.id)).and([entry])).await.map(drop)
+    }
+
+    async fn token_entry(&self, caller: &Caller, action: &str, token: &Token) -> Result<Statement> {
+        let holder = match Holder::of(token) {
+            Holder::User(id) => self.user(id).await?.email,
+            Holder::Workflow(id) => id,
+        };
+        let details = map! { "name" => token.name.0.clone(), "prefix" => token.prefix.clone() };
+        Ok(audit::entry(&caller.name, action, &holder, details))
     }
 }

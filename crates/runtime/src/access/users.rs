@@ -2,11 +2,11 @@
 
 use superstep_store::users::{self, Role, User};
 use superstep_store::{Json, Statement, Unit, links, tokens};
-use superstep_workflow::Text;
+use superstep_workflow::{Text, Value, map};
 use uuid::Uuid;
 
 use super::passwords;
-use crate::{Caller, Code, Error, Result, Runtime, clock};
+use crate::{Caller, Code, Error, Result, Runtime, audit, clock};
 
 #[derive(Default)]
 pub struct UserChange {
@@ -14,6 +14,18 @@ pub struct UserChange {
     pub role: Option<Role>,
     pub disabled: Option<bool>,
     pub password: Option<String>,
+}
+
+impl UserChange {
+    fn entry(&self, caller: &Caller, user: &User) -> Statement {
+        let details = map! {
+            "name" => self.name.clone(),
+            "role" => self.role.map(Role::as_str),
+            "disabled" => self.disabled,
+            "password" => self.password.as_ref().map(|_| "changed"),
+        };
+        audit::entry(&caller.name, "user.changed", &user.email, details.filtered(|key| details[key] != Value::Null))
+    }
 }
 
 pub fn normalise_email(email: &str) -> String {
@@ -87,7 +99,8 @@ impl Runtime {
         if let Some(password) = password {
             user.password_hash = Some(passwords::hash(password).await?);
         }
-        let added = self.database.commit(Unit::guarded(user.insert_if_new())).await?;
+        let entry = audit::entry(&caller.name, "user.added", &user.email, map! { "role" => role.as_str() });
+        let added = self.database.commit(Unit::guarded(user.insert_if_new()).and([entry])).await?;
         if added { Ok(user) } else { Err(exists(&user)) }
     }
 
@@ -146,7 +159,7 @@ impl Runtime {
             } else {
                 vec![users::update(&new)]
             };
-            if self.commit_on(&catalog, statements).await? {
+            if self.commit_on(&catalog, statements.into_iter().chain([change.entry(caller, &new)])).await? {
                 return Ok(new);
             }
         }

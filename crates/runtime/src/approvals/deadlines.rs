@@ -96,9 +96,9 @@ impl Runtime {
             Err(error) if is_passing(&error) => Err(error),
             Err(error) if !matches!(error.code, Code::ApprovalAlreadyDecided | Code::ApprovalNotFound) => {
                 tracing::warn!(thread = %thread_id, "the run for a question's answer was refused: {error}");
+                let waits = |question: &Question| question.is_open() || error.code == Code::RateLimited;
                 let later = |question| Question { due_at: Some(now + RETRY_PAUSE), ..question }.save();
-                let change =
-                    |question: Question| if question.is_open() { later(question) } else { take_back(question) };
+                let change = |question: Question| if waits(&question) { later(question) } else { take_back(question) };
                 self.rewrite(id, thread_id, change).await
             }
             _ => Ok(()),

@@ -4,6 +4,7 @@
 //! one thing: an answer is decided there when its run is admitted, which may be before that run starts.
 
 mod answer;
+pub mod channels;
 mod deadlines;
 mod decide;
 pub mod inbox;

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use superstep_store::Json;
 use superstep_store::users::Role;
 use superstep_store::workflows::{self, Version, VersionInfo};
-use superstep_store::{Json, Statement};
 use superstep_workflow::{Checked, Diagnostic, Severity, Text, Value, Workflow, check, map};
 use uuid::Uuid;
 
-use super::import::new_version;
+use super::import::{new_version, save_by};
 use crate::{Caller, Catalog, Code, Entry, Error, Result, Right, Runtime};
 
 const LONGEST_NOTE: usize = 1000;
@@ -85,7 +85,7 @@ impl Runtime {
                 return Err(Error::new(Code::WorkflowExists, format!("there is already a workflow `{id}`")));
             }
             self.require_not_withdrawn(id).await?;
-            if let Some(entry) = self.store(&catalog, id, workflows::save(&version_by(caller, id, 1, source))).await? {
+            if let Some(entry) = self.store(&catalog, caller, &version_by(caller, id, 1, source)).await? {
                 return Ok(entry);
             }
         }
@@ -112,16 +112,16 @@ impl Runtime {
                 note: note.map(|note| Json(note.into())),
                 ..version_by(caller, id, version + 1, save.source)
             };
-            if let Some(entry) = self.store(&catalog, id, workflows::save(&new)).await? {
+            if let Some(entry) = self.store(&catalog, caller, &new).await? {
                 return Ok(entry);
             }
         }
     }
 
     /// The workflow as it was stored; none if the catalog has changed meanwhile.
-    async fn store(&self, catalog: &Catalog, id: &str, save: [Statement; 2]) -> Result<Option<Arc<Entry>>> {
-        if self.commit_on(catalog, save).await? {
-            self.entry(&Caller::operator(), id).await.map(Some)
+    async fn store(&self, catalog: &Catalog, caller: &Caller, new: &Version) -> Result<Option<Arc<Entry>>> {
+        if self.commit_on(catalog, save_by(caller, new)).await? {
+            self.entry(&Caller::operator(), &new.workflow_id).await.map(Some)
         } else {
             Ok(None)
         }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use superstep_store::settings::Setting;
-use superstep_store::{Unit, workflows};
-use superstep_workflow::{Checked, Diagnostic, Library, Severity, Text, Workflow, check};
+use superstep_store::{Statement, Unit, workflows};
+use superstep_workflow::{Checked, Diagnostic, Library, Severity, Text, Workflow, check, map};
 
-use crate::{Caller, Result, Runtime, clock};
+use crate::{Caller, Result, Runtime, audit, clock};
 
 pub struct Imported {
     pub id: Text,
@@ -48,7 +48,7 @@ impl Runtime {
             let changed = latest.is_none_or(|latest| *latest.source != **source);
             let version = latest.map_or(0, |latest| latest.row.version) + i64::from(changed);
             if changed {
-                unit = unit.and(workflows::save(&new_version(id, version, source)));
+                unit = unit.and(save_by(&Caller::operator(), &new_version(id, version, source)));
             }
             imported.push(Imported { id: id.clone(), version, changed });
         }
@@ -63,6 +63,12 @@ impl Runtime {
         let install = workflows::save(&new_version(&id.into(), 1, source)).into_iter().filter(|_| empty);
         Ok(self.commit_and_refresh(Unit::guarded(first_start).and(install)).await? && empty)
     }
+}
+
+/// Saves a version, with its entry in the audit log.
+pub(super) fn save_by(caller: &Caller, new: &workflows::Version) -> impl Iterator<Item = Statement> + use<> {
+    let details = map! { "version" => new.version, "note" => new.note.as_deref().cloned() };
+    workflows::save(new).into_iter().chain([audit::entry(&caller.name, "workflow.saved", &new.workflow_id, details)])
 }
 
 pub(super) fn new_version(id: &Text, version: i64, source: &str) -> workflows::Version {

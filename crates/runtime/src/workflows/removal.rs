@@ -8,7 +8,7 @@ use superstep_store::{Micros, Owner, Page, Visible};
 use superstep_workflow::{Text, Value, map};
 
 use super::catalog::TRUSTED_FOR;
-use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, clock};
+use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, audit, clock};
 
 /// After this long, a deletion that is not finished is taken for one that a crash cut short.
 const OVERDUE: Micros = 2 * clock::SECOND;
@@ -39,7 +39,9 @@ impl Runtime {
             if !callers.is_empty() {
                 let error = Error::new(Code::WorkflowInUse, format!("`{id}` is called by {}", callers.join(", ")));
                 return Err(error.with_details(map! { "called_by" => Value::of(callers) }));
-            } else if self.commit_on(&catalog, removal::withdraw(id, now)).await? {
+            }
+            let entry = audit::entry(&caller.name, "workflow.deleted", id, map! {});
+            if self.commit_on(&catalog, removal::withdraw(id, now).into_iter().chain([entry])).await? {
                 break;
             }
         }

@@ -192,8 +192,8 @@ async fn get(State(app): State<App>, Auth(caller): Auth, Path(id): Path<String>)
 #[serde(deny_unknown_fields)]
 pub(super) struct NewAnswer {
     /// Text, `true`, `false`, a form's object, or `{"decisions": […]}` for tool calls.
-    answer: Value,
-    comment: Option<String>,
+    pub(super) answer: Value,
+    pub(super) comment: Option<String>,
 }
 
 impl From<NewAnswer> for Answer {

@@ -54,10 +54,10 @@ struct ConnectionList {
 }
 
 #[derive(Serialize, ToSchema)]
-struct ConnectionTest {
-    ok: bool,
+pub(super) struct ConnectionTest {
+    pub(super) ok: bool,
     /// What answered, or why nothing did.
-    message: String,
+    pub(super) message: String,
 }
 
 fn info(named: NamedConnection, caller: &Caller) -> ConnectionInfo {

@@ -2,7 +2,9 @@
 
 mod approvals;
 mod audit;
+mod channels;
 mod connections;
+mod deliveries;
 mod documents;
 mod drafts;
 mod end_users;
@@ -24,6 +26,8 @@ pub(crate) fn routes() -> Routes {
         .merge(connections::routes())
         .merge(approvals::routes())
         .merge(audit::routes())
+        .merge(channels::routes())
+        .merge(deliveries::routes())
         .merge(documents::routes())
         .merge(drafts::routes())
         .merge(end_users::routes())

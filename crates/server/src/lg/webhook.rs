@@ -2,10 +2,9 @@
 
 use axum::extract::State;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hmac::{Hmac, KeyInit, Mac};
 use serde::Serialize;
-use sha2::Sha256;
 use superstep_engine::{Ending, Kind};
+use superstep_nodes::channel::signed_headers;
 use superstep_runtime::{Caller, Code, Error, Plan, Runtime, clock};
 use superstep_store::Owner;
 use superstep_store::outbox::Delivery;
@@ -42,19 +41,6 @@ struct WebhookSecret {
 async fn secret(State(app): State<App>, Auth(caller): Auth) -> Result<Json<WebhookSecret>> {
     caller.refuse_end_user("read the webhook secret")?;
     Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64_STANDARD.encode(key_of(&app, &caller.owner).await?)) }))
-}
-
-/// The headers of the Standard Webhooks specification. `id` stays the same across attempts.
-pub(crate) fn signed_headers(key: &[u8], id: &str, body: &[u8]) -> [(&'static str, String); 4] {
-    let timestamp = (clock::now() / clock::SECOND).to_string();
-    let mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes any key");
-    let signature = mac.chain_update(format!("{id}.{timestamp}.")).chain_update(body).finalize().into_bytes();
-    [
-        ("content-type", "application/json".into()),
-        ("webhook-id", id.into()),
-        ("webhook-timestamp", timestamp),
-        ("webhook-signature", format!("v1,{}", BASE64_STANDARD.encode(signature))),
-    ]
 }
 
 pub(crate) async fn deliver(runtime: &Runtime, delivery: &Delivery) -> Result<(), Failure> {
