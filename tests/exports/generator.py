@@ -175,6 +175,8 @@ class Draft:
     def edge(self, edge):
         if "when" in edge:
             return edge | {"when": self.condition(edge["from"])}
+        if "each" in edge and edge["from"] == START and self.chance(0.2):
+            return edge | {"each": "range(12)"}
         if "each" in edge:
             return edge | {"each": self.rng.choice([self.ref("list"), "[1, 'two']", f"range({self.ref('count')} % 3)"])}
         return edge

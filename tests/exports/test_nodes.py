@@ -91,7 +91,7 @@ def test_an_agent_with_every_kind_of_tool(stage):
         calls(("ask", {}), ("class", {"topic": "tea"}), ("stock", {"item": "tea"}), ("close_shop", {})),
         calls(("pay", {"amount": 3}), ("give-up", {}), ("unknown", {}), ("double", {"m": 1})),
         says("Done."),
-        *[says('{"score": "high"}'), Answer("busy", 429), says('{"score": 3}')],
+        *[says('{"score": "high"}'), Answer("busy", 429), says('```json\n{"score": 3}\n```')],
     ]
     scenario = {"workflow": "assistant", "inputs": [{"messages": ["Help"]}], "answers": answers}
     ours = same_on_both(stage, scenario, replies=replies, answers=[Answer({"paid": True}), Answer(), Answer()])
@@ -100,7 +100,12 @@ def test_an_agent_with_every_kind_of_tool(stage):
 
 
 def test_retries_mcp_forms_the_store_and_mail(stage):
-    scenario = {"workflow": "chores", "inputs": [{}], "answers": [{"count": 2}], "context": {"sign": "Cửa hàng"}}
+    scenario = {
+        "workflow": "chores",
+        "inputs": [{}],
+        "answers": [{"count": 2}],
+        "context": {"sign": "Cửa hàng", "own": 2},
+    }
     ours = same_on_both(stage, scenario, answers=[Answer(), Answer("no", 400), Answer()])
     assert [path for _, path, *_ in ours["requests"]] == ["/api/first", "/api/second", "/api/second"]
     assert ours["runs"][-1] == {"__error__": {"error": "WorkflowError", "message": "8 chores"}}

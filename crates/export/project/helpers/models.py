@@ -1,6 +1,7 @@
 """Calls of models."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -73,7 +74,9 @@ class Model:
     def _structured(self, reply: AIMessage) -> Any:
         if self.schema is None:
             return None
-        if (value := json_or_none(reply.text)) is None and reply.text.strip() != "null":
+        # Where a server does not enforce the schema, models wrap their JSON in a Markdown code block.
+        text = re.sub(r"(?s)^```(?:json)?(.*)```$", r"\1", reply.text.strip()).strip()
+        if (value := json_or_none(text)) is None and text != "null":
             raise OutputError("the model's reply is not JSON", passing=0)
         try:
             jsonschema.validate(value, self.schema)

@@ -6,6 +6,7 @@ from typing import Any
 
 from langchain_core.messages import RemoveMessage
 from langgraph.config import get_config
+from langgraph.errors import GraphInterrupt
 from langgraph.graph import StateGraph, add_messages
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import RetryPolicy
@@ -42,8 +43,23 @@ async def run_subgraph(
     before = {name: channel.get() for name, channel in channels.items() if channel.is_available()}
 
     configs = itertools.chain([get_config()], itertools.repeat(_going_on(get_config())) if retry else [])
-    after = await attempt(lambda: graph.ainvoke(given, next(configs)), retry, timeout)
+    after = await attempt(lambda: _invoke(graph, given, next(configs)), retry, timeout)
     return Output(after or {name: before[name] for name in graph.output_channels if name in before}, before)
+
+
+async def _invoke(graph: CompiledStateGraph, given: dict[str, Any], config: Any) -> Any:
+    """A subgraph that pauses has not shown its last updates to their reducers. If one is refused, nobody is asked."""
+    try:
+        return await graph.ainvoke(given, config)
+    except GraphInterrupt:
+        settings = config["configurable"]
+        if checkpointer := settings.get("__pregel_checkpointer"):
+            place = {key: settings[key] for key in ("thread_id", "checkpoint_ns")}
+            saved = await checkpointer.aget_tuple({"configurable": place})
+            for _, name, update in saved.pending_writes if saved else ():
+                if getattr(graph.channels.get(name), "operator", add_messages) is not add_messages:
+                    graph.channels[name].copy().update([update])
+        raise
 
 
 def _going_on(config: Any) -> Any:

@@ -1,5 +1,7 @@
 //! Routers, and the lines that put the graph together.
 
+use std::collections::HashSet;
+
 use superstep_workflow::format::{Edge, EdgeKind};
 use superstep_workflow::{END, START, Text};
 
@@ -23,7 +25,7 @@ impl<'a> Writer<'a> {
         }
         for (source, router) in routers {
             let mut targets: Vec<&Text> = self.routed(source).map(|edge| &edge.to).collect();
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = HashSet::new();
             targets.retain(|target| seen.insert(*target));
             let targets = Py::list(targets.into_iter().map(|target| self.name(target)));
             let call = Py::call("builder.add_conditional_edges").args([self.name(source), Py::code(router), targets]);

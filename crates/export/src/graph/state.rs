@@ -1,38 +1,43 @@
 //! The schemas of a graph: its state, input, output and context.
 
+use std::collections::HashSet;
+
 use superstep_workflow::format::{Field, FieldType, Reducer};
 use superstep_workflow::{Text, Value};
 
 use super::Writer;
 use crate::python::{Py, is_identifier};
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// Writes the schemas, and gives the call that makes the graph's builder.
     pub(super) fn schemas(&mut self) -> Py {
         let (program, workflow) = (self.program, self.workflow);
         let state = workflow.state.iter().map(|(name, field)| (name, self.state_field(field))).collect();
         let mut builder =
             Py::call(self.module.import("langgraph.graph", "StateGraph")).arg(self.typed_dict("State", state));
-        let parts: [(_, _, &dyn Fn(&str) -> bool); 2] = [
-            ("input_schema", "Input", &|name| program.is_input(name)),
-            ("output_schema", "Output", &|name| workflow.is_output(name)),
-        ];
-        for (parameter, class, has) in
-            parts.into_iter().filter(|(.., has)| !workflow.state.keys().all(|name| has(name)))
-        {
-            let fields = workflow.state.iter().filter(|(name, _)| has(name));
-            let fields = fields.map(|(name, field)| (name, self.annotation(field, None, None))).collect();
+        let inputs: Vec<_> = workflow.state.iter().filter(|(name, _)| program.is_input(name)).collect();
+        let outputs: Vec<_> = workflow.state.iter().filter(|(name, _)| workflow.is_output(name)).collect();
+        let parts = [("input_schema", "Input", inputs), ("output_schema", "Output", outputs)];
+        for (parameter, class, fields) in parts.into_iter().filter(|(.., fields)| fields.len() < workflow.state.len()) {
+            let fields = fields.into_iter().map(|(name, field)| (name, self.annotation(field, None, None))).collect();
             builder = builder.named(parameter, self.typed_dict(class, fields));
         }
-        if !workflow.context.is_empty() {
-            let fields = workflow
-                .context
-                .iter()
-                .map(|(name, field)| (name, self.annotation(field, field.default.as_ref(), None)));
-            let fields = fields.collect();
+        let fields = self.context_fields();
+        if !fields.is_empty() {
             builder = builder.named("context_schema", self.typed_dict("Context", fields));
         }
         builder
+    }
+
+    /// A server drops the context that a graph does not declare, so those of sub-workflows are here too, without
+    /// their defaults.
+    fn context_fields(&mut self) -> Vec<(&'a Text, Py)> {
+        let (own, members, mut seen) = (&self.workflow.context, self.members, HashSet::new());
+        let below = self.program.versions.keys().flat_map(|id| members[id].program.workflow.context.iter());
+        let fields = own.iter().chain(below).filter(|(name, _)| seen.insert(*name));
+        fields
+            .map(|(name, field)| (name, self.annotation(field, own.get(name).and(field.default.as_ref()), None)))
+            .collect()
     }
 
     fn typed_dict(&mut self, class: &str, fields: Vec<(&Text, Py)>) -> Py {
