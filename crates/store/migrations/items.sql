@@ -1,4 +1,7 @@
+-- The id joins owner, end user and address. With a key of three columns, PostgreSQL reads all of an owner's items to
+-- find a few of them until it has statistics.
 CREATE TABLE items (
+    id BLOB PRIMARY KEY,
     owner TEXT NOT NULL,
     end_user TEXT NOT NULL,
     address BLOB NOT NULL,
@@ -11,8 +14,7 @@ CREATE TABLE items (
     stamp INTEGER,
     indexed TEXT NOT NULL,
     value TEXT NOT NULL,
-    vectors BLOB,
-    PRIMARY KEY (owner, end_user, address)
+    vectors BLOB
 );
 CREATE INDEX items_by_model ON items (owner, end_user, model) WHERE model IS NOT NULL;
 CREATE INDEX items_by_stamp ON items (owner, end_user, stamp) WHERE stamp IS NOT NULL;

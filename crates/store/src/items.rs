@@ -39,9 +39,9 @@ impl Item {
     pub fn put(&self, owner: &Owner, namespace: &[u8], embedding: &Embedding) -> Vec<Statement> {
         let put = sql!(
             "INSERT INTO items (owner, end_user, address, namespace, created_at, updated_at, lifetime, expires_at, model,
-                                indexed, value)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8, ?9, ?10)
-             ON CONFLICT (owner, end_user, address) DO UPDATE SET
+                                indexed, value, id)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             ON CONFLICT (id) DO UPDATE SET
                 created_at = CASE WHEN items.expires_at <= ?5 THEN ?5 ELSE items.created_at END, updated_at = ?5,
                 lifetime = ?6, expires_at = ?7, model = ?8, indexed = ?9, value = ?10, stamp = NULL, vectors = NULL",
             owner.account,
@@ -54,6 +54,7 @@ impl Item {
             (!matches!(embedding, Embedding::NoText)).then_some(""),
             self.indexed,
             self.value,
+            id(owner, &self.address),
         );
         match embedding {
             Embedding::Made { model, vectors } => {
@@ -66,45 +67,51 @@ impl Item {
 
     /// Changes nothing if the item has been replaced since it was read.
     pub fn set_vectors(&self, owner: &Owner, model: &str, vectors: &[u8]) -> [Statement; 2] {
-        let set = "UPDATE items SET model = ?5, vectors = ?6, stamp = (SELECT number FROM item_stamps)
-                   WHERE owner = ?1 AND end_user = ?2 AND address = ?3 AND updated_at = ?4";
+        let set = "UPDATE items SET model = ?3, vectors = ?4, stamp = (SELECT number FROM item_stamps)
+                   WHERE id = ?1 AND updated_at = ?2";
         [
             sql!("UPDATE item_stamps SET number = number + 1"),
-            sql!(set, owner.account, owner.end_user, self.address, self.updated_at, model, vectors),
+            sql!(set, id(owner, &self.address), self.updated_at, model, vectors),
         ]
     }
 
     /// Starts its lifetime again, if it has one.
     pub fn refresh(&self, owner: &Owner, now: Micros) -> Option<Statement> {
-        let refresh = "UPDATE items SET expires_at = lifetime + ?4 WHERE owner = ?1 AND end_user = ?2 AND address = ?3";
-        self.lifetime.map(|_| sql!(refresh, owner.account, owner.end_user, self.address, now))
+        let refresh = "UPDATE items SET expires_at = lifetime + ?2 WHERE id = ?1";
+        self.lifetime.map(|_| sql!(refresh, id(owner, &self.address), now))
     }
 }
 
-const LIVE: &str = "WHERE owner = ?1 AND end_user = ?2 AND (expires_at IS NULL OR expires_at > ?3)";
+/// No text holds this byte.
+const SEPARATOR: &[u8] = &[0xfe];
 
-/// `select` for the owner's items that have not expired.
-fn live(select: &str, owner: &Owner, now: Micros) -> Statement {
-    sql!(format!("{select} {LIVE}"), owner.account, owner.end_user, now)
+fn id(owner: &Owner, address: &[u8]) -> Vec<u8> {
+    [owner.account.as_bytes(), owner.end_user.as_bytes(), address].join(SEPARATOR)
 }
 
-fn within(mut statement: Statement, range: &Range<Address>) -> Statement {
-    statement.push(" AND address >= ? AND address < ?", &[&range.start, &range.end]);
+/// `select` for the items that have not expired.
+fn live(select: &str, now: Micros) -> Statement {
+    sql!(format!("{select} WHERE (expires_at IS NULL OR expires_at > ?1)"), now)
+}
+
+fn within(mut statement: Statement, owner: &Owner, range: &Range<Address>) -> Statement {
+    statement.push(" AND id >= ? AND id < ?", &[&id(owner, &range.start), &id(owner, &range.end)]);
     statement
 }
 
 pub async fn get(database: &Database, owner: &Owner, address: &[u8], now: Micros) -> Result<Option<Item>> {
-    let mut query = live(&Item::select(""), owner, now);
-    query.push(" AND address = ?", &[&address]);
+    let mut query = live(&Item::select(""), now);
+    query.push(" AND id = ?", &[&id(owner, address)]);
     database.one(query).await
 }
 
 /// Those of `addresses` that exist, in any order.
 pub async fn get_many(database: &Database, owner: &Owner, addresses: &[&[u8]], now: Micros) -> Result<Vec<Item>> {
     // Each length of the list is a statement to prepare and keep, so it is padded to one of a few.
-    let padded: Vec<_> = addresses.iter().cycle().take(addresses.len().next_power_of_two()).collect();
-    let mut query = live(&Item::select(""), owner, now);
-    query.push(" AND address IN ", &[]);
+    let padded: Vec<_> =
+        addresses.iter().cycle().take(addresses.len().next_power_of_two()).map(|address| id(owner, address)).collect();
+    let mut query = live(&Item::select(""), now);
+    query.push(" AND id IN ", &[]);
     query.push_list(&padded);
     database.all(query).await
 }
@@ -117,8 +124,8 @@ pub async fn scan(
     limit: i64,
     now: Micros,
 ) -> Result<Vec<Item>> {
-    let mut query = within(live(&Item::select(""), owner, now), range);
-    query.push(" ORDER BY address LIMIT ?", &[&limit]);
+    let mut query = within(live(&Item::select(""), now), owner, range);
+    query.push(" ORDER BY id LIMIT ?", &[&limit]);
     database.all(query).await
 }
 
@@ -130,7 +137,7 @@ pub async fn newest(
     limit: i64,
     now: Micros,
 ) -> Result<Vec<Address>> {
-    let mut query = within(live("SELECT address FROM items", owner, now), range);
+    let mut query = within(live("SELECT address FROM items", now), owner, range);
     query.push(" ORDER BY updated_at DESC, address LIMIT ?", &[&limit]);
     Ok(database.all(query).await?.into_iter().map(|(address,)| address).collect())
 }
@@ -141,7 +148,7 @@ pub async fn namespaces(
     range: &Range<Address>,
     now: Micros,
 ) -> Result<Vec<Vec<u8>>> {
-    let query = within(live("SELECT DISTINCT namespace FROM items", owner, now), range);
+    let query = within(live("SELECT DISTINCT namespace FROM items", now), owner, range);
     Ok(database.all(query).await?.into_iter().map(|(namespace,)| namespace).collect())
 }
 
@@ -168,12 +175,13 @@ pub async fn vectors_after(
 }
 
 pub fn delete(owner: &Owner, range: &Range<Address>) -> Statement {
-    within(sql!("DELETE FROM items WHERE owner = ?1 AND end_user = ?2", owner.account, owner.end_user), range)
+    sql!("DELETE FROM items WHERE id >= ?1 AND id < ?2", id(owner, &range.start), id(owner, &range.end))
 }
 
 /// All items of a user or a workflow, with those of its end users.
 pub fn delete_account(owner: &Owner) -> Statement {
-    sql!("DELETE FROM items WHERE owner = ?1", owner.account)
+    let [start, end] = [SEPARATOR, &[0xff]].map(|after| [owner.account.as_bytes(), after].concat());
+    sql!("DELETE FROM items WHERE id >= ?1 AND id < ?2", start, end)
 }
 
 pub fn delete_expired(now: Micros) -> Statement {
