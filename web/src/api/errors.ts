@@ -6,6 +6,8 @@ const EXPLANATIONS: Record<string, string> = {
   RATE_LIMITED: t("Too many attempts. Wait a minute, then try again."),
   WRONG_PASSWORD: t("The current password is wrong."),
   LINK_INVALID: t("This link has been used or has expired. Ask an admin for a new one."),
+  APPROVAL_LINK_INVALID: t("It has expired or is incomplete. Sign in to answer in the inbox."),
+  APPROVAL_NOT_FOUND: t("This question has been deleted, or it is not yours to see."),
   USER_EXISTS: t("There is already a user with this email."),
   LAST_ADMIN: t("There must be at least one admin."),
   WORKFLOW_EXISTS: t("A workflow with this ID exists already. Choose another ID."),

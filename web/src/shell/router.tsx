@@ -7,6 +7,7 @@ import {
 } from "@tanstack/react-router";
 import { Gate } from "@/features/auth/Gate";
 import type { Filters } from "@/features/history/HistoryPage";
+import type { InboxSearch } from "@/features/inbox/InboxPage";
 import { Failure, Loading } from "@/ui/states";
 import { NotFound } from "./NotFound";
 
@@ -26,6 +27,11 @@ const routeTree = root.addChildren([
     getParentRoute: () => root,
     path: "welcome",
     component: lazy(() => import("@/features/auth/WelcomePage"), "WelcomePage"),
+  }),
+  createRoute({
+    getParentRoute: () => root,
+    path: "answer",
+    component: lazy(() => import("@/features/inbox/AnswerPage"), "AnswerPage"),
   }),
   shell.addChildren([
     createRoute({ ...inShell, path: "/", beforeLoad: () => redirect({ to: "/workflows", replace: true }) }),
@@ -53,6 +59,22 @@ const routeTree = root.addChildren([
       ...inShell,
       path: "account",
       component: lazy(() => import("@/features/account/AccountPage"), "AccountPage"),
+    }),
+    createRoute({
+      ...inShell,
+      path: "inbox",
+      validateSearch: (search): InboxSearch => search,
+      component: lazy(() => import("@/features/inbox/InboxPage"), "InboxPage"),
+    }),
+    createRoute({
+      ...inShell,
+      path: "channels",
+      component: lazy(() => import("@/features/channels/ChannelsPage"), "ChannelsPage"),
+    }),
+    createRoute({
+      ...inShell,
+      path: "audit",
+      component: lazy(() => import("@/features/audit/AuditPage"), "AuditPage"),
     }),
     workflow.addChildren([
       createRoute({

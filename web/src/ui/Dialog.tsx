@@ -1,7 +1,7 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import clsx from "clsx";
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { t } from "@/i18n";
 import { IconButton } from "./Button";
 import { Form, type FormProps } from "./Form";
@@ -14,17 +14,24 @@ interface DialogProps extends Closable {
   title: string;
   description?: ReactNode;
   large?: boolean;
+  /** Focuses no control at first, so that a stray Enter does nothing. */
+  wary?: boolean;
   children?: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, description, large, onClose, children }: DialogProps) {
+export function Dialog({ title, description, large, wary, onClose, children }: DialogProps) {
+  const popup = useRef<HTMLDivElement>(null);
   return (
     <Base.Root open onOpenChange={onClose} disablePointerDismissal>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 bg-black/45" />
         <Base.Viewport className="fixed inset-0 grid grid-cols-1 items-start justify-items-center overflow-y-auto p-3 sm:py-[10vh]">
-          <Base.Popup className={clsx("popup relative w-full p-5", large ? "max-w-3xl" : "max-w-md")}>
+          <Base.Popup
+            ref={popup}
+            initialFocus={wary ? popup : undefined}
+            className={clsx("outline-none popup relative w-full p-5", large ? "max-w-3xl" : "max-w-md")}
+          >
             <header className="mb-4 pr-8">
               <Base.Title className="break-words font-semibold text-base">{title}</Base.Title>
               {description && <Base.Description className="mt-1 text-muted">{description}</Base.Description>}

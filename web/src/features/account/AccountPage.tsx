@@ -2,6 +2,7 @@ import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { NewPassword } from "@/features/auth/NewPassword";
 import { useUser } from "@/features/auth/session";
+import { ChatAccounts } from "@/features/channels/ChatAccounts";
 import { Tokens } from "@/features/tokens/Tokens";
 import { t } from "@/i18n";
 import { PersonLabel } from "@/ui/Avatar";
@@ -22,6 +23,7 @@ export function AccountPage() {
           <Button onClick={() => open((close) => <PasswordDialog onClose={close} />)}>{t("Change password")}</Button>
         </div>
       </div>
+      <ChatAccounts />
       <Tokens
         title={t("Personal tokens")}
         description={t(

@@ -22,6 +22,7 @@ const LABELS: Record<string, string> = {
   api: t("API"),
   api_key: t("API key"),
   base_url: t("Base URL"),
+  bot_token: t("Bot token"),
   from: t("From"),
   host: t("Host"),
   password: t("Password"),
@@ -30,10 +31,12 @@ const LABELS: Record<string, string> = {
   secret_headers: t("Secret headers"),
   secret_query: t("Secret query parameters"),
   security: t("Security"),
+  signing_secret: t("Signing secret"),
   stall_seconds: t("Stall timeout, in seconds"),
   token: t("Token"),
   url: t("URL"),
   username: t("User name"),
+  webhook_url: t("Webhook URL"),
 };
 
 export const labelOf = (key: string) => LABELS[key] ?? key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
