@@ -29,11 +29,13 @@ CREATE TABLE approvers (
     thread_key INTEGER NOT NULL,
     question_id UUID NOT NULL,
     person TEXT NOT NULL,
+    workflow_id TEXT NOT NULL,
     closed INTEGER NOT NULL,
     position INTEGER NOT NULL,
     PRIMARY KEY (thread_key, question_id, person)
 ) WITHOUT ROWID;
-CREATE INDEX approvers_by_person ON approvers (person, closed, position, question_id);
+CREATE INDEX approvers_by_person ON approvers (person, closed, position);
+CREATE INDEX approvers_by_workflow ON approvers (person, workflow_id, closed, position);
 
 -- Chat messages that still have buttons. They outlive their thread until they have been edited.
 CREATE TABLE chat_messages (

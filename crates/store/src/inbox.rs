@@ -26,30 +26,29 @@ impl Filter<'_> {
         if let Visible::Some { owner, workflows } = self.visible {
             query.push(" AND owner = ?", &[&owner.account]);
             if !workflows.is_empty() {
-                self.end_source(query, "questions");
+                self.end_source(query);
                 query.push(&format!(" UNION SELECT * FROM {on_threads} AND workflow_id IN "), &[&self.stage]);
                 query.push_list(workflows);
             }
         }
-        self.end_source(query, "questions");
+        self.end_source(query);
         for person in &self.people {
             query.push(
-                " UNION SELECT * FROM (SELECT approvers.position, id FROM approvers
-                 CROSS JOIN questions WHERE id = question_id AND person = ? AND closed = ?",
+                " UNION SELECT * FROM (SELECT position, question_id FROM approvers WHERE person = ? AND closed = ?",
                 &[person, &(self.stage == Stage::Closed)],
             );
-            self.end_source(query, "approvers");
+            self.end_source(query);
         }
         query.push(&format!(" ORDER BY position DESC LIMIT {}) AS newest", self.limit), &[]);
     }
 
-    fn end_source(&self, query: &mut Statement, table: &str) {
+    fn end_source(&self, query: &mut Statement) {
         self.workflow_id.iter().for_each(|id| query.push(" AND workflow_id = ?", &[id]));
-        let on_thread = " AND questions.thread_key = (SELECT key FROM threads WHERE threads.id = ?)";
+        let on_thread = " AND thread_key = (SELECT key FROM threads WHERE threads.id = ?)";
         self.thread_id.iter().for_each(|id| query.push(on_thread, &[id]));
-        self.before.iter().for_each(|before| query.push(&format!(" AND {table}.position < ?"), &[before]));
+        self.before.iter().for_each(|before| query.push(" AND position < ?", &[before]));
         // A limit in the text lets PostgreSQL's plan for a prepared statement count on it.
-        query.push(&format!(" ORDER BY {table}.position DESC LIMIT {}) AS source", self.limit), &[]);
+        query.push(&format!(" ORDER BY position DESC LIMIT {}) AS source", self.limit), &[]);
     }
 }
 

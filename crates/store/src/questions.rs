@@ -104,9 +104,11 @@ impl Question {
         );
         let clear = "DELETE FROM approvers WHERE thread_key = ?1 AND question_id = ?2";
         let clear = self.may_name_people().then(|| sql!(clear, self.thread_key, self.id));
-        let insert = "INSERT INTO approvers (thread_key, question_id, person, closed, position)
-                      VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING";
-        let named = |person: Text| sql!(insert, self.thread_key, self.id, person, !self.is_open(), self.position);
+        let insert = "INSERT INTO approvers (thread_key, question_id, person, workflow_id, closed, position)
+                      VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING";
+        let named = |person: Text| {
+            sql!(insert, self.thread_key, self.id, person, self.workflow_id, !self.is_open(), self.position)
+        };
         [upsert].into_iter().chain(clear).chain(self.people().into_iter().map(named)).collect()
     }
 
