@@ -21,12 +21,15 @@ use tokio::task::JoinHandle;
 
 use crate::Runtime;
 
+/// A task that polls Telegram, and the settings that it was started with.
+type Listener = (Arc<Connection>, JoinHandle<()>);
+
 /// What this process keeps for its channels.
 #[derive(Default)]
 pub(crate) struct Channels {
     lanes: pace::Lanes,
-    /// By the connection's name, with the settings that each was started with.
-    listeners: Mutex<foldhash::HashMap<Text, (Arc<Connection>, JoinHandle<()>)>>,
+    /// By the connection's name.
+    listeners: Mutex<foldhash::HashMap<Text, Listener>>,
 }
 
 /// None for a connection that is no channel.
