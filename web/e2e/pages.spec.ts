@@ -8,6 +8,8 @@ const PAGES = {
   "/workflows/example/versions": "id: example",
   "/workflows/example/connect": "get_sync_client",
   "/workflows/example/schedules": "No schedules yet",
+  "/inbox": "Duyệt hoàn tiền đơn A100?",
+  "/audit": "user.added",
   "/store": "No items here",
   "/connections": "No connections yet",
   "/users": "admin@example.com",

@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { getRouteApi, Link } from "@tanstack/react-router";
+import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
 import { Inbox } from "lucide-react";
 import { api, type Schemas } from "@/api/client";
 import { workflowsQuery } from "@/api/queries";
@@ -34,8 +34,8 @@ const route = getRouteApi("/shell/inbox");
 export function InboxPage() {
   const search: InboxSearch = route.useSearch();
   const { status = "open", workflow, question } = search;
-  const navigate = route.useNavigate();
-  const change = (part: InboxSearch) => navigate({ search: { ...search, ...part }, replace: true });
+  const navigate = useNavigate();
+  const change = (part: InboxSearch) => navigate({ to: "/inbox", search: { ...search, ...part }, replace: true });
   const { data: workflows = [] } = useQuery(workflowsQuery);
   const questions = useInfiniteQuery({
     queryKey: ["approvals", "list", status, workflow],
