@@ -27,11 +27,7 @@ impl Database {
         match &*self.backend {
             Backend::Sqlite(sqlite) => {
                 let connection = sqlite.connect()?;
-                connection.execute_batch(if exclusive {
-                    "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
-                } else {
-                    "BEGIN"
-                })?;
+                connection.execute_batch(if exclusive { "BEGIN IMMEDIATE" } else { "BEGIN" })?;
                 Ok(Session::Sqlite(Box::new(connection)))
             }
             Backend::Postgres(postgres) => {

@@ -8,6 +8,7 @@ mod bulk;
 mod postgres;
 mod postgres_link;
 mod sqlite;
+mod sqlite_log;
 mod writer;
 
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -11,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, ToSql, TransactionBehavior, params_from_it
 use tokio::sync::Semaphore;
 
 use super::writer::{Fault, Queue, Transact};
-use super::{Cell, Error, Result, Row, Statement, Unit};
+use super::{Cell, Error, Result, Row, Statement, Unit, sqlite_log};
 use crate::migrations;
 
 pub const FILE: &str = "superstep.db";
@@ -45,12 +46,14 @@ impl Sqlite {
             folder.map(|folder| File::create(folder.join("setup.lock")).and_then(|file| file.lock().map(|()| file)));
         let _turn = turn.transpose().map_err(|error| Error::Unavailable(error.to_string()))?;
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -16000;
-             PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 33554432;",
+            "PRAGMA journal_mode = WAL; PRAGMA cache_size = -32000;
+             PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 67108864;",
         )?;
         migrate(&mut connection)?;
         let writer = Arc::new(Mutex::new(connection));
-        let serving = Writing(writer.clone());
+        let committed =
+            sqlite_log::start(connect(folder)?, &writer).map_err(|error| Error::Unavailable(error.to_string()))?;
+        let serving = Writing { connection: writer.clone(), committed };
         std::thread::Builder::new()
             .name("sqlite-writer".into())
             .spawn(move || futures::executor::block_on(queue.serve(serving)))
@@ -104,6 +107,7 @@ impl Sqlite {
 fn connect(folder: Option<&Path>) -> Result<Connection> {
     let connection = folder.map_or_else(Connection::open_in_memory, |folder| Connection::open(folder.join(FILE)))?;
     connection.busy_timeout(Duration::from_secs(10))?;
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)
 }
@@ -153,11 +157,14 @@ impl ToSql for Cell {
     }
 }
 
-struct Writing(Arc<Mutex<Connection>>);
+struct Writing {
+    connection: Arc<Mutex<Connection>>,
+    committed: SyncSender<()>,
+}
 
 impl Transact for Writing {
     async fn transact(&mut self, units: &[&Unit]) -> Result<Vec<bool>, Fault> {
-        let connection = self.0.lock();
+        let connection = self.connection.lock();
         let run =
             |sql: &str, parameters: &[Cell]| connection.prepare_cached(sql)?.execute(params_from_iter(parameters));
         let store = |unit: &&Unit| {
@@ -168,6 +175,7 @@ impl Transact for Writing {
         let stored = run("BEGIN IMMEDIATE", &[])
             .and_then(|_| units.iter().map(store).collect::<Result<Vec<_>, _>>())
             .and_then(|held| run("COMMIT", &[]).map(|_| held));
+        _ = self.committed.try_send(());
         stored.map_err(|error| {
             // After some errors SQLite has rolled back by itself, and this fails.
             _ = run("ROLLBACK", &[]);
