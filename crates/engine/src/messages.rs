@@ -131,26 +131,17 @@ pub(crate) fn add(mut messages: List, update: &List) -> Result<List, Failure> {
     if let Some(wipe) = update.iter().rposition(|message| is_removal(message) && id_of(message) == REMOVE_ALL) {
         (messages, update) = (List::default(), update.split_off(wipe + 1));
     }
-    let mut places: HashMap<&str, Option<usize>> = update.iter().map(|message| (id_of(message), None)).collect();
-    for (place, message) in messages.iter().enumerate() {
-        if let Some(found) = places.get_mut(id_of(message)) {
-            *found = Some(place);
-        }
-    }
     let mut removed = HashSet::default();
     for message in update {
         let id = id_of(message);
-        match (places[id], is_removal(message)) {
+        match (messages.place_of_id(id), is_removal(message)) {
             (None, true) => return Err(invalid(format!("there is no message with the id `{id}` to remove"))),
             (Some(place), true) => _ = removed.insert(place),
             (Some(place), false) => {
                 removed.remove(&place);
                 messages.set(place, message.clone());
             }
-            (None, false) => {
-                places.insert(id, Some(messages.len()));
-                messages.push(message.clone());
-            }
+            (None, false) => messages.push(message.clone()),
         }
     }
     if removed.is_empty() {

@@ -56,8 +56,12 @@ pub(crate) fn encode(value: &impl Serialize) -> Bytes {
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], encode(&self.0)).into_response()
+        reply(encode(&self.0))
     }
+}
+
+pub(crate) fn reply(json: Bytes) -> Response {
+    ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], json).into_response()
 }
 
 /// An empty parameter counts as left out, which is how the SDKs send one that is unset.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
+use axum::response::Response;
 use serde::Deserialize;
 use superstep_engine::{CheckpointId, Frame, Seq, StateUpdate, Timeline};
 use superstep_runtime::{Caller, Code, Error, HistoryQuery};
@@ -16,7 +17,7 @@ use super::listing::{self, Select};
 use super::snapshot::{self, STATE_KEYS, View};
 use crate::auth::Auth;
 use crate::error::{ApiError, Result};
-use crate::json::{Flag, Json, Object, Path, Query, words};
+use crate::json::{Flag, Json, Object, Path, Query, reply, words};
 use crate::{App, Routes};
 
 pub(super) fn routes() -> Routes {
@@ -200,7 +201,7 @@ fn position_of(before: &Value) -> Result<Option<Seq>> {
     Ok(id.map(|id| CheckpointId::from_uuid(id).seq))
 }
 
-async fn read_history(app: &App, caller: &Caller, id: Uuid, request: HistoryRequest) -> Result<Json<Vec<Object>>> {
+async fn read_history(app: &App, caller: &Caller, id: Uuid, request: HistoryRequest) -> Result<Response> {
     let (select, address) =
         (StateSelect::new(request.select.unwrap_or_default())?, request.checkpoint.unwrap_or_default());
     let (wanted, only) =
@@ -214,7 +215,8 @@ async fn read_history(app: &App, caller: &Caller, id: Uuid, request: HistoryRequ
     let query = HistoryQuery { namespace: address.namespace(), last: before.or(only), limit, keep: &keep };
     let (timeline, frames) = app.history(&app.thread(caller, id).await?, &query).await?;
     let view = View { latest: false, subgraphs: false };
-    Ok(Json(frames.iter().map(|frame| select.apply(&snapshot::state(&timeline, frame, view))).collect()))
+    let states: Value = frames.iter().map(|frame| select.apply(&snapshot::state(&timeline, frame, view))).collect();
+    Ok(reply(states.to_json_sharing().into()))
 }
 
 #[utoipa::path(post, path = "/threads/{thread_id}/history", request_body = HistoryRequest, responses((status = 200, body = Vec<Object>)))]
@@ -223,7 +225,7 @@ async fn history(
     Auth(caller): Auth,
     Path(id): Path<Uuid>,
     Json(request): Json<HistoryRequest>,
-) -> Result<Json<Vec<Object>>> {
+) -> Result<Response> {
     read_history(&app, &caller, id, request).await
 }
 
@@ -239,7 +241,7 @@ async fn history_by_query(
     Auth(caller): Auth,
     Path(id): Path<Uuid>,
     Query(query): Query<HistoryParameters>,
-) -> Result<Json<Vec<Object>>> {
+) -> Result<Response> {
     let request = HistoryRequest {
         limit: query.limit,
         before: query.before.map(Value::from),

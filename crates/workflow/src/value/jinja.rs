@@ -28,17 +28,17 @@ impl Object for MapData {
     }
 
     fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Jinja> {
-        self.entries.get(key).map(Value::to_jinja)
+        self.get(key).map(Value::to_jinja)
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         let map = self.clone();
-        let key_at = move |index| map.entries.get_index(index).map(|(key, _)| key).into();
-        Enumerator::RevIter(Box::new((0..self.entries.len()).map(key_at)))
+        let key_at = move |index| map.at(index).0.into();
+        Enumerator::RevIter(Box::new((0..self.len()).map(key_at)))
     }
 
     fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
-        Some(self.entries.len())
+        Some(self.len())
     }
 }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::Value;
+use super::{Text, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct List(pub(super) Arc<ListData>);
@@ -8,6 +8,8 @@ pub struct List(pub(super) Arc<ListData>);
 #[derive(Clone, Debug, Default)]
 pub(super) struct ListData {
     items: Items,
+    /// The places of its objects by their `id`, once that has been asked of a long list.
+    places: Option<Box<imbl::HashMap<Text, usize>>>,
     size: usize,
     depth: u32,
 }
@@ -39,6 +41,12 @@ impl ListData {
         match &self.items {
             Items::Compact(items) => items.get(index),
             Items::Shared(items) => items.get(index),
+        }
+    }
+
+    fn index(&mut self, item: &Value, place: usize) {
+        if let (Some(places), Value::Text(id)) = (&mut self.places, &item["id"]) {
+            places.insert(id.clone(), place);
         }
     }
 
@@ -84,6 +92,7 @@ impl List {
     pub fn push(&mut self, item: Value) {
         let data = self.edit();
         data.count(&item);
+        data.index(&item, data.len());
         match &mut data.items {
             Items::Compact(items) => items.push(item),
             Items::Shared(items) => items.push_back(item),
@@ -94,11 +103,27 @@ impl List {
     pub fn set(&mut self, index: usize, item: Value) {
         let data = self.edit();
         data.count(&item);
+        if data.get(index).is_some_and(|old| old["id"] != item["id"]) {
+            data.places = None;
+        }
         let old = match &mut data.items {
             Items::Compact(items) => std::mem::replace(&mut items[index], item),
             Items::Shared(items) => items.set(index, item),
         };
         data.size -= old.size();
+    }
+
+    /// The place of the last object with this `id`. A long list keeps an index, which its later versions share.
+    pub fn place_of_id(&mut self, id: &str) -> Option<usize> {
+        if self.len() < LONGEST_COPIED {
+            return (0..self.len()).rfind(|place| self.get(*place).is_some_and(|item| item["id"].as_str() == Some(id)));
+        }
+        if self.0.places.is_none() {
+            let (items, data) = (self.clone(), self.edit());
+            data.places = Some(Box::default());
+            items.iter().enumerate().for_each(|(place, item)| data.index(item, place));
+        }
+        self.0.places.as_ref()?.get(id).copied()
     }
 
     fn edit(&mut self) -> &mut ListData {

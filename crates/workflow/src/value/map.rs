@@ -1,5 +1,6 @@
 use std::sync::{Arc, LazyLock};
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::{NULL, Text, Value};
@@ -10,41 +11,87 @@ pub struct Map(pub(super) Arc<MapData>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct MapData {
-    pub(super) entries: IndexMap<Text, Value, foldhash::fast::RandomState>,
+    entries: Entries,
     size: usize,
     depth: u32,
 }
 
+#[derive(Clone, Debug)]
+enum Entries {
+    Compact(IndexMap<Text, Value, RandomState>),
+    /// A large object that is being changed: its versions share their members, so a write costs what it writes.
+    Shared(Box<(imbl::Vector<(Text, Value)>, imbl::HashMap<Text, usize>)>),
+}
+
+const LARGEST_COPIED: usize = 128;
+
+impl Default for Entries {
+    fn default() -> Self {
+        Self::Compact(IndexMap::default())
+    }
+}
+
 impl MapData {
-    fn insert(&mut self, key: Text, value: Value) {
+    pub(super) fn len(&self) -> usize {
+        match &self.entries {
+            Entries::Compact(entries) => entries.len(),
+            Entries::Shared(shared) => shared.0.len(),
+        }
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&Value> {
+        match &self.entries {
+            Entries::Compact(entries) => entries.get(key),
+            Entries::Shared(shared) => shared.1.get(key).map(|place| &shared.0[*place].1),
+        }
+    }
+
+    /// Panics if `place` is past the end.
+    pub(super) fn at(&self, place: usize) -> (&Text, &Value) {
+        match &self.entries {
+            Entries::Compact(entries) => entries.get_index(place).expect("a place in the object"),
+            Entries::Shared(shared) => (&shared.0[place].0, &shared.0[place].1),
+        }
+    }
+
+    /// Gives the value that it replaced.
+    fn insert(&mut self, key: Text, value: Value) -> Option<Value> {
         let key_size = key.len() + 3;
         self.size = self.size.saturating_add(value.size()).saturating_add(key_size);
         self.depth = self.depth.max(value.depth());
-        if let Some(old) = self.entries.insert(key, value) {
-            self.size -= old.size() + key_size;
-        }
+        let old = match &mut self.entries {
+            Entries::Compact(entries) => entries.insert(key, value),
+            Entries::Shared(shared) => match *shared.1.entry(key.clone()).or_insert(shared.0.len()) {
+                place if place < shared.0.len() => Some(shared.0.set(place, (key, value)).1),
+                _ => {
+                    shared.0.push_back((key, value));
+                    None
+                }
+            },
+        };
+        old.inspect(|old| self.size -= old.size() + key_size)
     }
 }
 
 impl Map {
     pub fn len(&self) -> usize {
-        self.0.entries.len()
+        self.0.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.entries.is_empty()
+        self.len() == 0
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.entries.get(key)
+        self.0.get(key)
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> {
-        self.0.entries.iter()
+        (0..self.len()).map(|place| self.0.at(place))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Text> {
-        self.0.entries.keys()
+        self.iter().map(|(key, _)| key)
     }
 
     pub fn size(&self) -> usize {
@@ -56,15 +103,25 @@ impl Map {
     }
 
     pub fn insert(&mut self, key: impl Into<Text>, value: impl Into<Value>) {
-        Arc::make_mut(&mut self.0).insert(key.into(), value.into());
+        self.edit().insert(key.into(), value.into());
+    }
+
+    fn edit(&mut self) -> &mut MapData {
+        let must_copy = Arc::strong_count(&self.0) > 1;
+        let data = Arc::make_mut(&mut self.0);
+        if let Entries::Compact(entries) = &mut data.entries
+            && must_copy
+            && entries.len() > LARGEST_COPIED
+        {
+            let places = entries.keys().cloned().zip(0..).collect();
+            data.entries = Entries::Shared(Box::new((entries.drain(..).collect(), places)));
+        }
+        data
     }
 
     /// Leaves null in the member's place, so that its value can be changed without a copy.
-    pub fn take(&mut self, key: &str) -> Value {
-        let data = Arc::make_mut(&mut self.0);
-        let Some(value) = data.entries.get_mut(key).map(std::mem::take) else { return Value::Null };
-        data.size = data.size - value.size() + NULL.size();
-        value
+    pub fn take(&mut self, key: &Text) -> Value {
+        self.edit().insert(key.clone(), Value::Null).unwrap_or_default()
     }
 
     /// This object with the top-level keys of `other` laid over it.
@@ -112,16 +169,16 @@ impl std::ops::Index<&str> for Map {
 impl FromIterator<(Text, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Self {
         let entries = entries.into_iter();
-        let mut data = MapData::default();
-        data.entries.reserve(entries.size_hint().0);
-        entries.for_each(|(key, value)| data.insert(key, value));
+        let room = IndexMap::with_capacity_and_hasher(entries.size_hint().0, RandomState::default());
+        let mut data = MapData { entries: Entries::Compact(room), ..MapData::default() };
+        entries.for_each(|(key, value)| _ = data.insert(key, value));
         Self(Arc::new(data))
     }
 }
 
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        self.0.entries == other.0.entries
+        self.len() == other.len() && self.iter().all(|(key, value)| other.get(key) == Some(value))
     }
 }
 

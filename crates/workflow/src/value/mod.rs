@@ -4,6 +4,7 @@ mod jinja;
 mod json;
 mod list;
 mod map;
+mod shared;
 
 use std::sync::Arc;
 

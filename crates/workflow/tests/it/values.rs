@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use superstep_workflow::value::from_json;
-use superstep_workflow::{List, Value};
+use superstep_workflow::{List, Map, Value, map};
 
 use crate::seeded;
 
@@ -20,8 +20,41 @@ fn json_survives_or_is_refused_by_name() {
     }
 }
 
+#[test]
+fn shared_objects_are_written_as_any_others() {
+    let shared = Value::from(serde_json::json!({"text": "\"đ\"\n".repeat(99), "inner": [{}, [], {"n": 0.5}]}));
+    let whole = Value::from_iter([shared.clone(), Value::from_iter([shared.clone(), 1.into(), shared])]);
+    assert_eq!(whole.to_json_sharing(), whole.to_string().into_bytes());
+}
+
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn a_changed_object_equals_one_built_at_once_and_leaves_its_clones(edits in prop::collection::vec((any::<u8>(), 0..9_i64), 0..400)) {
+        let (mut map, mut earlier) = (Map::default(), Vec::new());
+        let entry = |(key, value): &(u8, i64)| (key.to_string().into(), Value::from(*value));
+        for edit in &edits {
+            earlier.push(map.clone());
+            map.insert(entry(edit).0, entry(edit).1);
+        }
+        for (count, map) in earlier.into_iter().enumerate().step_by(37) {
+            let built: Map = edits[..count].iter().map(entry).collect();
+            prop_assert_eq!((map.size(), Value::from(map).to_string()), (built.size(), Value::from(built).to_string()));
+        }
+    }
+
+    #[test]
+    fn an_id_is_found_at_its_last_place(edits in prop::collection::vec((any::<u8>(), any::<u8>()), 0..120)) {
+        let mut list = List::default();
+        for (place, id) in edits {
+            let item = map! { "id" => id.to_string() }.into();
+            if usize::from(place) < list.len() { list.set(place.into(), item) } else { list.push(item) }
+            let wanted = place.to_string();
+            let expected = list.iter().enumerate().filter(|(_, item)| item["id"].as_str() == Some(&wanted)).last().map(|(place, _)| place);
+            prop_assert_eq!(list.place_of_id(&wanted), expected);
+        }
+    }
 
     #[test]
     fn a_changed_list_equals_one_built_at_once_and_leaves_its_clones(edits in prop::collection::vec((any::<u8>(), ".{0,5}"), 0..200)) {
