@@ -29,7 +29,7 @@ class Api:
         body = json.dumps({"assistant_id": workflow, "input": given, "if_not_exists": "create", **options}).encode()
 
         def call():
-            assert expected in self.post(f"/threads/{thread or uuid.uuid4()}/runs/{route}", body)[-100_000:]
+            assert expected in self.post(f"/threads/{thread or uuid.uuid4()}/runs/{route}", body)
 
         return call
 

@@ -131,7 +131,8 @@ async fn execute(
 
     let work = async {
         let steps = pin!(AssertUnwindSafe(steps(&execution, &plan, recovering, &touched)).catch_unwind());
-        let mut until_stopped = select(steps, Box::pin(live.stop_requested()));
+        // The host slices the work. Tokio's own budget would have every parallel task polled again for each few that move.
+        let mut until_stopped = select(tokio::task::coop::unconstrained(steps), Box::pin(live.stop_requested()));
         let sliced = poll_fn(|context| {
             host.slice_began.store(clock::now(), Ordering::Relaxed);
             let polled = until_stopped.poll_unpin(context);

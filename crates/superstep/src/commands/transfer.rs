@@ -43,7 +43,7 @@ pub struct Move {
 
 async fn copy(from: &Database, to: &Database) -> Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} rows, {eta} left")?;
-    let bar = ProgressBar::new(transfer::count_rows(from).await?).with_style(style);
+    let bar = ProgressBar::new(transfer::count_rows(from).await.unwrap_or_default()).with_style(style);
     let rows = transfer::copy(from, to, |rows| bar.inc(rows)).await?;
     bar.finish_and_clear();
     println!("{rows} rows were copied, read back and found the same.");
