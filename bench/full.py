@@ -1,6 +1,6 @@
 """Searches, lists and throughput with 1,000,000 runs and 100,000 threads stored, all made through the API.
 
-SUPERSTEP_BIN=path/to/release/superstep python full.py [--postgres] [--threads 100000]
+SUPERSTEP_BIN=path/to/release/superstep python full.py [--postgres] [--threads 100000] [--runs 1000000]
 """
 
 import statistics
@@ -25,8 +25,8 @@ def runs_per_second(server):
     return statistics.median(load["right"] / load["seconds"] for load in loads)
 
 
-def fill(server, threads):
-    for script, table, wanted in [("threads", "threads", threads), ("chain", "runs", 10 * threads)]:
+def fill(server, threads, runs):
+    for script, table, wanted in [("threads", "threads", threads), ("chain", "runs", runs)]:
         seconds = 1
         while (stored := int(server.sql(f"SELECT COUNT(*) FROM {table}"))) < wanted:
             load = wrk(server.url, server.admin_key, script, 32, seconds, threads)
@@ -64,9 +64,10 @@ def measure(server):
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--threads", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=1_000_000)
     args = parser.parse_args()
     with installation(args.postgres) as full:
-        fill(full, args.threads)
+        fill(full, args.threads, args.runs)
         measure(full)
         with installation(args.postgres) as empty:
             report("short runs on an empty database", runs_per_second(empty), "per s")

@@ -32,7 +32,7 @@ edges:
   - {from: lap, to: side}
   - {from: inner, to: rescue, on_error: true}
   - {from: [lap, side], to: meet}
-  - {from: meet, to: lap, when: "state.laps < 6"}
+  - {from: meet, to: lap, when: "state.laps < 10"}
 "#;
 
 const CHILD: &str = r#"
