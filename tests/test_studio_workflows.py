@@ -128,7 +128,7 @@ def test_a_later_workflow_of_the_same_id_inherits_nothing(superstep):
     for table in "threads", "runs", "journal", "crons", "assistants", "assistant_versions", "shares", "items":
         assert superstep.sql(f"SELECT COUNT(*) FROM {table}") == "0", table
 
-    assert minh.create(flow("mine", "new"))["version"] == 1
+    assert minh.create(flow("mine", "new"))["version"] == 2, "checkpoints of `parent` may name version 1"
     assert minh.ok("GET", "/workflows/mine/usage") == dict.fromkeys(usage, 0) | {"versions": 1, "called_by": []}
     assert minh.holder("mine").ok("GET", "/webhook-secret") != webhook_secret
     assert [old.post("/lg/threads").status_code for old in (token, end_user)] == [401, 401]
@@ -145,3 +145,5 @@ def test_a_deletion_that_a_crash_cut_short_is_finished(superstep):
     superstep.start()
     until(lambda: admin.post("/workflows", json={"source": flow("example")}).is_success)
     assert admin.items("/workflows/example/runs") == []
+    admin.ok("DELETE", "/workflows/example")
+    assert admin.create(flow("example"))["version"] == 1

@@ -104,7 +104,9 @@ impl Runtime {
 
     /// The workflow that new input to this assistant runs.
     pub async fn program_of(&self, assistant: &Assistant) -> Result<Arc<Program>> {
-        self.program(&assistant.settings.graph_id, &assistant.pinned).await
+        let program = self.program(&assistant.settings.graph_id, &assistant.pinned).await?;
+        self.require_calls_shared(&program, &assistant.pinned).await?;
+        Ok(program)
     }
 
     async fn stored_assistant(&self, caller: &Caller, id: &str) -> Result<assistants::Assistant> {

@@ -14,6 +14,10 @@ use crate::error::{ApiError, Result};
 pub(crate) const KEY_SUBPROTOCOL: &str = "superstep-key.";
 const COOKIE: &str = "superstep_session=";
 
+/// Marks routes whose caller must have the rights that another server gave or took a moment ago.
+#[derive(Clone)]
+pub(crate) struct Afresh;
+
 /// The caller. A handler without it is public.
 pub(crate) struct Auth(pub(crate) Arc<Caller>);
 
@@ -21,6 +25,9 @@ impl FromRequestParts<App> for Auth {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        if parts.extensions.get::<Afresh>().is_some() {
+            Box::pin(app.refresh()).await?;
+        }
         if let Some(token) = token(&parts.headers) {
             return Ok(Self(app.authenticate(token).await?));
         }

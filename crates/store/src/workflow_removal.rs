@@ -2,6 +2,7 @@
 
 use superstep_workflow::Text;
 
+use crate::settings::{self, Setting};
 use crate::{Database, Micros, Owner, Result, Statement, Unit, items};
 
 /// What a deletion takes along.
@@ -29,6 +30,27 @@ pub async fn usage(database: &Database, id: &str) -> Result<Usage> {
 
 fn delete_from<const N: usize>(tables: [&str; N], id: &str) -> [Statement; N] {
     tables.map(|table| sql!(format!("DELETE FROM {table} WHERE workflow_id = ?1"), id))
+}
+
+/// The texts of a workflow's versions and drafts.
+pub async fn sources(database: &Database, id: &str) -> Result<Vec<(Vec<u8>,)>> {
+    database.all(sql!("SELECT source FROM workflow_versions WHERE workflow_id = ?1", id)).await
+}
+
+fn retired_name(id: &str) -> String {
+    format!("last version of {id}")
+}
+
+/// Keeps a later workflow of this id from using the version numbers up to `last`.
+pub fn retire_versions(id: &str, last: i64) -> Statement {
+    let mut upsert = Setting { name: retired_name(id), value: last.to_string() }.insert();
+    upsert.push(" ON CONFLICT (name) DO UPDATE SET value = excluded.value", &[]);
+    upsert
+}
+
+/// The last of the retired version numbers; 0 if there are none.
+pub async fn last_retired(database: &Database, id: &str) -> Result<i64> {
+    Ok(settings::get(database, &retired_name(id)).await?.and_then(|last| last.parse().ok()).unwrap_or(0))
 }
 
 /// Hides the workflow, and removes whatever could start a run of it.

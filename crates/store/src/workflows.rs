@@ -84,3 +84,15 @@ pub fn keep_draft(id: &str, version: i64) -> Statement {
         version
     )
 }
+
+/// Whether the operator saved the latest version of `id`, or its author or the workflow's owner has a right to `called`.
+pub async fn may_call(database: &Database, id: &str, called: &str) -> Result<bool> {
+    let query = "SELECT 1 FROM workflows calling JOIN workflow_versions latest
+                 ON latest.workflow_id = calling.id AND latest.version = calling.version
+                 WHERE calling.id = ?1 AND (latest.author_id IS NULL OR EXISTS (
+                     SELECT 1 FROM users WHERE users.id IN (calling.owner_id, latest.author_id) AND (
+                         role = 'admin'
+                         OR users.id = (SELECT owner_id FROM workflows WHERE workflows.id = ?2)
+                         OR EXISTS (SELECT 1 FROM shares WHERE user_id = users.id AND shares.workflow_id = ?2))))";
+    Ok(database.one::<(i64,)>(sql!(query, id, called)).await?.is_some())
+}

@@ -17,6 +17,7 @@ pub(super) const TRUSTED_FOR: Duration = Duration::from_millis(500);
 pub struct Catalog {
     epoch: i64,
     entries: BTreeMap<Text, Arc<Entry>>,
+    pub(super) revoked_calls: super::calls::Revoked,
     pub(crate) connections: crate::connections::Connections,
     /// By their tokens' hashes.
     pub(crate) callers: Cache<Vec<u8>, Arc<Caller>>,
@@ -91,7 +92,7 @@ impl Runtime {
     }
 
     /// The catalog as it is in the database now.
-    pub(crate) async fn refresh(&self) -> Result<Arc<Catalog>> {
+    pub async fn refresh(&self) -> Result<Arc<Catalog>> {
         let asked = Instant::now();
         let _turn = self.catalog.refreshing.lock().await;
         let (checked, current) = (Instant::now(), self.catalog.current.read().clone());
@@ -122,9 +123,11 @@ impl Runtime {
         let entries = loaded.values().cloned().map(|(row, source, workflow)| {
             (row.id.clone(), Arc::new(Entry { program: Program::link(&row.id, &find), row, source, workflow }))
         });
+        let entries = entries.collect();
         Ok(Catalog {
             epoch,
-            entries: entries.collect(),
+            revoked_calls: self.revoked_calls(&entries).await?,
+            entries,
             connections,
             callers: Cache::new(10_000),
             earlier: Cache::new(256),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 use superstep_store::workflows::{self, Version};
-use superstep_workflow::{Program, Text, Versions};
+use superstep_workflow::{Program, Versions};
 
 use super::editing::version_by;
 use crate::{Caller, Code, Entry, Error, Result, Right, Runtime, TestResult, run_tests};
@@ -53,11 +53,7 @@ impl Runtime {
             self.database.write([workflows::keep_draft(id, version)]).await?;
         }
         let pinned = Arc::new(Versions::from([(id.clone(), version)]));
-        // What it called then may be out of the caller's reach now.
-        let hidden =
-            |called: &&Text| caller.access(called).is_none() && latest.workflow.calls().all(|id| id != *called);
-        let program = self.program(id, &pinned).await?;
-        let unreachable = program.workflow.calls().find(hidden);
-        unreachable.map_or(Ok(pinned), |id| Err(Error::missing(Code::WorkflowInvalid, "workflow", id)))
+        self.require_pinned_calls(caller, latest, &*self.program(id, &pinned).await?).await?;
+        Ok(pinned)
     }
 }

@@ -84,8 +84,8 @@ impl Runtime {
             } else if catalog.get(id).is_some() {
                 return Err(Error::new(Code::WorkflowExists, format!("there is already a workflow `{id}`")));
             }
-            self.require_not_withdrawn(id).await?;
-            if let Some(entry) = self.store(&catalog, caller, &version_by(caller, id, 1, source)).await? {
+            let first = version_by(caller, id, self.first_version(id).await?, source);
+            if let Some(entry) = self.store(&catalog, caller, &first).await? {
                 return Ok(entry);
             }
         }

@@ -43,10 +43,12 @@ impl Runtime {
     pub async fn import(&self, sources: &BTreeMap<Text, String>) -> Result<Vec<Imported>> {
         let (catalog, mut unit, mut imported) = (self.refresh().await?, Unit::default(), Vec::new());
         for (id, source) in sources {
-            self.require_not_withdrawn(id).await?;
             let latest = catalog.get(id);
             let changed = latest.is_none_or(|latest| *latest.source != **source);
-            let version = latest.map_or(0, |latest| latest.row.version) + i64::from(changed);
+            let version = match latest {
+                Some(latest) => latest.row.version + i64::from(changed),
+                None => self.first_version(id).await?,
+            };
             if changed {
                 unit = unit.and(save_by(&Caller::operator(), &new_version(id, version, source)));
             }

@@ -1,5 +1,6 @@
 //! The saved workflows.
 
+mod calls;
 pub mod catalog;
 mod drafts;
 pub mod editing;

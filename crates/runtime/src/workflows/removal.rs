@@ -5,7 +5,7 @@ use std::sync::Arc;
 use superstep_store::thread_search::{self, Filter, SortBy};
 use superstep_store::workflow_removal::{self as removal, Usage};
 use superstep_store::{Micros, Owner, Page, Visible};
-use superstep_workflow::{Text, Value, map};
+use superstep_workflow::{Text, Value, Workflow, map};
 
 use super::catalog::TRUSTED_FOR;
 use crate::{Caller, Catalog, Code, Error, Result, Right, Runtime, audit, clock};
@@ -34,14 +34,16 @@ impl Runtime {
         let now = clock::tick();
         loop {
             let catalog = self.refresh().await?;
-            catalog.workflow(caller, id, Right::Own)?;
+            let last = catalog.workflow(caller, id, Right::Own)?.row.version;
             let callers = catalog.callers_of(caller, id);
             if !callers.is_empty() {
                 let error = Error::new(Code::WorkflowInUse, format!("`{id}` is called by {}", callers.join(", ")));
                 return Err(error.with_details(map! { "called_by" => Value::of(callers) }));
             }
             let entry = audit::entry(&caller.name, "workflow.deleted", id, map! {});
-            if self.commit_on(&catalog, removal::withdraw(id, now).into_iter().chain([entry])).await? {
+            // Other workflows' checkpoints may name its versions, and must never resume in a stranger's workflow.
+            let retire = self.was_ever_called(&catalog, id).await?.then(|| removal::retire_versions(id, last));
+            if self.commit_on(&catalog, removal::withdraw(id, now).into_iter().chain([entry]).chain(retire)).await? {
                 break;
             }
         }
@@ -61,11 +63,25 @@ impl Runtime {
         Ok(())
     }
 
-    pub(super) async fn require_not_withdrawn(&self, id: &Text) -> Result<()> {
+    async fn was_ever_called(&self, catalog: &Catalog, id: &str) -> Result<bool> {
+        let calls = |source: &str| {
+            source.contains(id) && Workflow::read(source).is_ok_and(|workflow| workflow.calls().any(|to| **to == *id))
+        };
+        for other in catalog.entries().filter(|entry| *entry.row.id != *id) {
+            let sources = removal::sources(&self.database, &other.row.id).await?;
+            if sources.iter().any(|(source,)| str::from_utf8(source).is_ok_and(calls)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The number that a new workflow's first version gets, if its id is free.
+    pub(super) async fn first_version(&self, id: &Text) -> Result<i64> {
         if removal::withdrawn(&self.database).await?.iter().any(|(withdrawn, _)| withdrawn == id) {
             return Err(Error::new(Code::WorkflowExists, format!("`{id}` is still being deleted; try again shortly")));
         }
-        Ok(())
+        Ok(removal::last_retired(&self.database, id).await? + 1)
     }
 
     async fn remove_workflow(self: &Arc<Self>, withdrawn: &(Text, Micros)) -> Result<()> {

@@ -19,7 +19,10 @@ mod users;
 mod versions;
 mod workflows;
 
+use axum::Extension;
+
 use crate::Routes;
+use crate::auth::Afresh;
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
@@ -41,4 +44,5 @@ pub(crate) fn routes() -> Routes {
         .merge(versions::routes())
         .merge(workflows::routes())
         .merge(crate::lg::webhook::routes())
+        .layer(Extension(Afresh))
 }
