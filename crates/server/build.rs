@@ -58,7 +58,7 @@ fn npm(folder: &Path, arguments: &[&str]) -> Result<(), String> {
         Ok(done) if done.status.success() => Ok(()),
         Ok(done) => {
             // Cargo shows no other output of a build script that reports an error.
-            String::from_utf8_lossy(&done.stderr).lines().for_each(|line| println!("cargo::warning={line}"));
+            String::from_utf8_lossy(&done.stderr).lines().for_each(|line| println!("cargo::error={line}"));
             Err(format!("`npm {}` failed in {}. {needs}.", arguments.join(" "), folder.display()))
         }
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
