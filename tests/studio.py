@@ -29,8 +29,17 @@ class Browser(httpx.Client):
 
     def __init__(self, superstep, headers=None):
         headers = {"origin": superstep.origin} if headers is None else headers
+        # The server may close a connection on which it refused a request without reading its body.
+        limits = httpx.Limits(max_keepalive_connections=0)
         # Loading certificates takes longer than most tests.
-        super().__init__(base_url=f"{superstep.origin}/api", headers=headers, timeout=60, trust_env=False, verify=False)
+        super().__init__(
+            base_url=f"{superstep.origin}/api",
+            headers=headers,
+            timeout=60,
+            limits=limits,
+            trust_env=False,
+            verify=False,
+        )
         self.superstep = superstep
 
     def ok(self, method, path, **body):
