@@ -98,6 +98,7 @@ def test_a_viewer_is_refused_by_every_route_that_changes_something_shared(embedd
     viewer = admin.invite("viewer", "viewer")
     admin.share("example", viewer, "edit")
     known = {route.split("?")[0] for route in ROUTES}
+    bodies = {"/end-user-tokens": {"user": "u1"}, "/connections/{name}": {"kind": "http"}}
     own = ("/lg/", "/approvals/", "/chat-accounts/")
     for path, methods in viewer.ok("GET", "/openapi.json")["paths"].items():
         path = path.removeprefix("/api")
@@ -105,12 +106,14 @@ def test_a_viewer_is_refused_by_every_route_that_changes_something_shared(embedd
             if "security" in methods[method]:
                 continue
             if f"{method.upper()} {path}" not in known and not path.startswith(own) and not path.endswith("/export"):
-                body = {"user": "u1"} if "end-user" in path else {"kind": "http", "base_url": "https://example.com"}
+                body = bodies.get(path, {})
                 reply = viewer.request(method, path.format(name="some", id=viewer.user["id"]), json=body)
                 assert refusal(reply) == (403, "PERMISSION_DENIED"), (method, path)
     item = {"namespace": ["notes"], "key": "a", "value": {}}
     assert viewer.put("/lg/store/items", json=item, headers={"x-workflow-store": "example"}).status_code == 403
     assert viewer.patch("/lg/assistants/example", json={"name": "Mine"}).status_code == 403
+    assert viewer.post("/lg/assistants", json={"graph_id": "example"}).status_code == 403
+    assert viewer.post("/lg/runs/crons", json={"assistant_id": "example", "schedule": "0 0 * * *"}).status_code == 403
     assert viewer.delete("/lg/assistants/example").status_code == 403
     assert "answer" in viewer.run("example", input={"message": "hi"})
 

@@ -136,6 +136,7 @@ impl Runtime {
         settings: Settings,
         keep_existing: bool,
     ) -> Result<Assistant> {
+        caller.refuse_viewer("create assistants")?;
         caller.refuse_end_user("create assistants")?;
         declared_context(&*self.entry(caller, &settings.graph_id).await?.program()?, &settings.context)?;
         let now = clock::tick();
@@ -157,6 +158,7 @@ impl Runtime {
     }
 
     pub async fn update_assistant(&self, caller: &Caller, id: &str, change: &AssistantChange) -> Result<Assistant> {
+        caller.refuse_viewer("change assistants")?;
         loop {
             let old = self.stored_assistant(caller, id).await?;
             let settings = change.apply(&old.settings);
@@ -184,6 +186,7 @@ impl Runtime {
     }
 
     pub async fn set_assistant_version(&self, caller: &Caller, id: &str, version: i64) -> Result<Assistant> {
+        caller.refuse_viewer("change assistants")?;
         loop {
             let old = self.stored_assistant(caller, id).await?;
             let chosen = assistants::versions(&self.database, old.id).await?.into_iter().find(|v| v.version == version);

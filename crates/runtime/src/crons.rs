@@ -64,6 +64,7 @@ impl CronChange {
 
 impl Runtime {
     pub async fn create_cron(&self, caller: &Caller, new: NewCron) -> Result<Cron> {
+        caller.refuse_viewer("create crons")?;
         caller.refuse_end_user("create crons")?;
         let assistant = self.check_run(caller, &new.run).await?;
         let thread = match new.run.thread {
@@ -99,6 +100,7 @@ impl Runtime {
     }
 
     pub async fn update_cron(&self, caller: &Caller, id: Uuid, change: &CronChange, hooks: &dyn Hooks) -> Result<Cron> {
+        caller.refuse_viewer("change crons")?;
         loop {
             let old = self.cron(caller, id).await?;
             let (before, new) = (old.updated_at, change.apply(old)?);

@@ -117,6 +117,11 @@ impl Caller {
         }
     }
 
+    /// For what a workflow's token may do, but a viewer may not.
+    pub(crate) fn refuse_viewer(&self, what: &str) -> Result<()> {
+        if self.user.is_some() { self.require_role(Role::Editor, what) } else { Ok(()) }
+    }
+
     /// An end user's token is in a browser that anyone may control.
     pub fn refuse_end_user(&self, what: &str) -> Result<()> {
         if self.kind == CallerKind::EndUser {
