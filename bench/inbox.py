@@ -47,6 +47,14 @@ def measure(superstep, count):
             run = {"assistant_id": workflow, "input": {"orders": list(range(PER_RUN))}}
             http.post("/api/lg/runs/wait", json=run).raise_for_status()
     print(superstep.sql("SELECT count(*) FROM questions"), "open questions; median / slowest in ms")
+    time_callers(superstep, keys)
+    if superstep.database_url:
+        superstep.sql("ANALYZE")
+        print("with statistics, which autovacuum gathers about once a minute")
+        time_callers(superstep, keys)
+
+
+def time_callers(superstep, keys):
     paths = {"page": "/api/approvals", "filtered": "/api/approvals?workflow_id=quiet", "count": "/api/approvals/count"}
     for name, key in keys.items():
         http = superstep.http(key)
