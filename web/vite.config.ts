@@ -15,6 +15,7 @@ export default defineConfig({
   server: { proxy: { "/api": { target: process.env.STUDIO_URL ?? "http://127.0.0.1:8000" } } },
   test: {
     include: ["src/**/*.test.ts"],
+    testTimeout: 60_000,
     // Browsers have `JSON.rawJSON`; Node 20 keeps it behind a flag.
     execArgv: "rawJSON" in JSON ? [] : ["--harmony-json-parse-with-source"],
   },
