@@ -4,6 +4,7 @@ mod assistants;
 pub(crate) mod crons;
 mod graphs;
 mod listing;
+mod mcp;
 mod protocol;
 mod run_control;
 mod run_request;
@@ -34,6 +35,7 @@ pub(crate) fn routes() -> Routes {
         stream::routes(),
         crons::routes(),
         protocol::routes(),
+        mcp::routes(),
     ];
     parts.into_iter().fold(Routes::new(), Routes::merge)
 }

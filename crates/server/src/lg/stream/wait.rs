@@ -6,28 +6,33 @@ use axum::body::{Body, Bytes};
 use axum::http::header::{CONTENT_LOCATION, CONTENT_TYPE, HeaderName, LOCATION};
 use axum::response::{IntoResponse, Response};
 use superstep_runtime::Feed;
-use superstep_workflow::map;
+use superstep_workflow::{Map, map};
 
 use super::sse::{failure_of, passes};
 use crate::error::ApiError;
 use crate::json::{Json, encode};
 use crate::lg::shapes::output_of;
 
-/// Sends the headers at once, then a newline every few seconds until the output of the run at `path` is there.
-pub(crate) fn output(mut feed: Feed, path: String) -> Response {
-    let locations = [(LOCATION, format!("{path}/join")), (CONTENT_LOCATION, path)];
+/// The output of the run at `path`.
+pub(crate) fn output(feed: Feed, path: String) -> Response {
+    ([(LOCATION, format!("{path}/join")), (CONTENT_LOCATION, path)], output_as(feed, |output| output)).into_response()
+}
+
+/// Sends the headers at once, then a newline every few seconds, and at last what `wrap` makes of the run's output.
+pub(crate) fn output_as(mut feed: Feed, wrap: impl FnOnce(Map) -> Map + Send + 'static) -> Response {
     if let Some(last) = feed.ending_if_known() {
-        return (locations, Json(output_of(&last))).into_response();
+        return Json(wrap(output_of(&last))).into_response();
     }
-    let chunks = futures::stream::unfold(Some(Box::new(feed)), async |feed| {
-        let mut feed = feed?;
-        Some(match feed.ending().await.map_err(ApiError) {
-            Ok(None) => (Ok(Bytes::from_static(b"\n")), Some(feed)),
-            Ok(Some(last)) => (Ok(encode(&output_of(&last))), None),
-            Err(error) if passes(&error) => (Err(io::Error::other(error.0)), None),
-            Err(error) => (Ok(encode(&map! { "__error__" => failure_of(error) })), None),
-        })
+    let chunks = futures::stream::unfold(Some(Box::new((feed, wrap))), async |waiting| {
+        let mut waiting = waiting?;
+        let output = match waiting.0.ending().await.map_err(ApiError) {
+            Ok(None) => return Some((Ok(Bytes::from_static(b"\n")), Some(waiting))),
+            Err(error) if passes(&error) => return Some((Err(io::Error::other(error.0)), None)),
+            Ok(Some(last)) => output_of(&last),
+            Err(error) => map! { "__error__" => failure_of(error) },
+        };
+        Some((Ok(encode(&(waiting.1)(output))), None))
     });
     let headers = [(CONTENT_TYPE, "application/json"), (HeaderName::from_static("x-accel-buffering"), "no")];
-    (locations, headers, Body::from_stream(chunks)).into_response()
+    (headers, Body::from_stream(chunks)).into_response()
 }
