@@ -41,7 +41,7 @@ pub fn begin(execution: &Execution, opening: &Opening, from: Option<Seq>) -> Res
     let head = journal.timeline.head().map(|head| head.checkpoint.seq);
     let command = match opening {
         Opening::Input(input) => {
-            let parent = from.or(head).map(|seq| journal.frame(seq).checkpoint.root().clone());
+            let parent = from.or(head).map(|seq| journal.frame(seq).current.root().clone());
             let changes = |at: &Checkpoint| input_changes(program, parent.as_ref(), input, at.id_source(0, ""));
             let saved = input_checkpoint(program, parent.as_ref());
             return take_input(journal, program, saved, origin, &execution.scope(program), changes).map(|_| true);

@@ -26,4 +26,4 @@ pub use history::journal::Journal;
 pub use history::timeline::{AskedQuestion, Timeline};
 pub use host::{Host, Permit};
 pub use question::{Answer, Interrupt, Question, approves};
-pub use time_travel::{StateUpdate, update_state};
+pub use time_travel::{COPY, StateUpdate, update_state};

@@ -11,6 +11,9 @@ use crate::change::invalid_update;
 use crate::graph::context_of;
 use crate::{Changes, Checkpoint, Finished, Graph, Journal, Kind, Origin, Saved, Seq, Source, TaskEvent, route};
 
+/// As the first update's node, it has the checkpoint copied before the other updates apply.
+pub const COPY: &str = "__copy__";
+
 #[derive(Clone, Debug)]
 pub struct StateUpdate {
     pub values: Map,
@@ -23,7 +26,7 @@ pub(crate) fn fork(journal: &mut Journal, seq: Seq, origin: &Arc<Origin>) -> Res
     let frame = journal.frame(seq).clone();
     let Saved { tasks, joins, writers, approved, .. } = Saved::clone(&frame.checkpoint.saved);
     let saved = Saved { source: Source::Fork, tasks, joins, writers, approved, ..Saved::default() };
-    let copy = branch(journal, &frame.checkpoint, saved, origin)?;
+    let copy = branch(journal, &frame.current, saved, origin)?;
     // `__start__` cannot run again: its result is the input.
     if let (Some(task), Some(progress)) = (copy.saved.tasks.first(), frame.tasks.first())
         && let Some(input) = progress.finished.clone().filter(|_| *task.node == *START)
@@ -74,12 +77,24 @@ pub fn update_state(
     from: Option<Seq>,
     updates: &[StateUpdate],
 ) -> Result<Arc<Checkpoint>, Failure> {
-    let parent = from.map(|seq| journal.frame(seq)).or(journal.timeline.head()).map(|frame| frame.checkpoint.clone());
+    let frame = from.map(|seq| journal.frame(seq)).or(journal.timeline.head()).cloned();
+    let parent = frame.as_ref().map(|frame| frame.current.clone());
+    let acts_as = |update: &StateUpdate, node| update.as_node.as_deref() == Some(node);
+    if let Some((_, rest)) = updates.split_first().filter(|(first, _)| acts_as(first, COPY)) {
+        let copy = fork(journal, parent.ok_or_else(|| invalid_update("there is no checkpoint to copy"))?.seq, origin)?;
+        return if rest.is_empty() { Ok(copy) } else { update_state(journal, program, origin, Some(copy.seq), rest) };
+    }
     let program = parent.as_ref().map_or(program, |parent| program_of(program, parent));
     let fields = &program.workflow.state;
     let mut state = parent.as_ref().map(|parent| parent.state.clone()).unwrap_or_default();
     let mut changes = Changes::empties(fields, &state);
     changes.0.extend(input_changes(program, parent.as_deref(), &Map::default(), Uuid::new_v4)?.0);
+    // Ending a superstep keeps what its finished tasks wrote.
+    if let Some(frame) =
+        frame.filter(|frame| updates.iter().any(|update| acts_as(update, END)) && frame.reduce().is_ok())
+    {
+        changes.0.extend(frame.writes().flat_map(|written| written.0.iter().cloned()));
+    }
     changes.apply_to(&mut state)?;
     let scope = Scope::default().with(Variable::State, state).with(Variable::Context, context_of(program, origin));
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use superstep_workflow::format::Action;
 use superstep_workflow::{Map, Text, Value, Versions, Workflow};
 use uuid::Uuid;
 
@@ -111,6 +112,9 @@ pub struct Graph {
     pub id: Text,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Vec<Text>>,
+    /// The nodes that run sub-workflows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subgraphs: Vec<Text>,
 }
 
 /// A checkpoint with its state worked out.
@@ -157,7 +161,9 @@ impl Task {
 
 impl Graph {
     pub(crate) fn of(workflow: &Workflow) -> Arc<Self> {
-        Arc::new(Self { id: workflow.id.clone(), output: workflow.output.clone() })
+        let nested = workflow.nodes.iter().filter(|(_, node)| matches!(node.action, Action::Workflow(_)));
+        let subgraphs = nested.map(|(name, _)| name.clone()).collect();
+        Arc::new(Self { id: workflow.id.clone(), output: workflow.output.clone(), subgraphs })
     }
 
     pub fn is_output(&self, field: &str) -> bool {

@@ -37,7 +37,7 @@ pub struct Progress {
 }
 
 impl Frame {
-    pub(super) fn new(checkpoint: Arc<Checkpoint>) -> Self {
+    pub fn new(checkpoint: Arc<Checkpoint>) -> Self {
         let tasks = vec![Progress::default(); checkpoint.saved.tasks.len()];
         Self { current: checkpoint.clone(), checkpoint, tasks, round: 0, answered_this_round: false, approved: false }
     }
@@ -53,7 +53,7 @@ impl Frame {
         self.tasks.iter().any(|progress| progress.finished.is_none())
     }
 
-    pub(super) fn writes(&self) -> impl Iterator<Item = &Changes> {
+    pub(crate) fn writes(&self) -> impl Iterator<Item = &Changes> {
         self.in_order().filter_map(|(_, _, progress)| Some(&progress.finished.as_ref()?.changes))
     }
 

@@ -148,7 +148,7 @@ impl Timeline {
         let (mut state, base) = match (&saved.snapshot, parent) {
             (Some(snapshot), _) => (snapshot.clone(), self.odometer),
             (None, Some(parent)) if saved.source == Source::Loop => (parent.reduce()?, parent.checkpoint.base),
-            (None, Some(parent)) => (parent.checkpoint.state.clone(), parent.checkpoint.base),
+            (None, Some(parent)) => (parent.current.state.clone(), parent.checkpoint.base),
             (None, None) if saved.parent.is_none() => (Map::default(), self.odometer),
             (None, None) => return Ok(None),
         };

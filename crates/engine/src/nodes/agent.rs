@@ -9,9 +9,11 @@ use superstep_workflow::{Failure, Map, Text, Value, map};
 use super::{Produced, model};
 use crate::question::Decision;
 use crate::task::{Stop, TaskRun};
-use crate::{TaskEvent, messages};
+use crate::{Frame, TaskEvent, messages};
 
 const MAX_TURNS: u32 = 25;
+/// Begins the keys of the notes that hold what a waiting agent has said so far.
+const DRAFT: &str = "draft";
 
 /// A tool as the model knows it, and the declaration that it comes from.
 type Offered<'a> = (ToolSpec, &'a Tool);
@@ -31,6 +33,7 @@ impl TaskRun<'_> {
         let tools = offered.iter().map(|(spec, _)| spec.clone()).collect();
         let mut request = ModelCall { tools, ..self.model_call(&agent.llm, scope)? };
         let (max_turns, earlier) = (agent.max_turns.unwrap_or(MAX_TURNS), request.messages.len());
+        let is_node = key.is_empty();
         for turn in 1..=max_turns {
             let key = format!("{key}{turn}/");
             let reply = self.once(&key, self.reply(node, request.clone(), &key)).await?;
@@ -40,14 +43,29 @@ impl TaskRun<'_> {
             } else if turn == max_turns {
                 break;
             }
-            let mut calls = calls_in(&reply, &offered);
-            self.approve(&mut calls, &key)?;
-            request.messages.push(with_edits(&reply, &calls));
-            let keys: Vec<_> = (0..calls.len()).map(|index| format!("{key}{index}/")).collect();
-            let results = calls.iter().zip(&keys).map(|(call, key)| self.once(key, self.run_tool(call, scope, key)));
-            request.messages.extend(join_all(results).await.into_iter().collect::<Result<Vec<_>, _>>()?);
+            let used = self.use_tools(&reply, &offered, scope, &key).await;
+            if let (Err(Stop::Waiting), Some(field), true) = (&used, &agent.llm.history, is_node) {
+                let said: Value = request.messages.iter().skip(earlier).cloned().chain([reply]).collect();
+                self.once(&format!("{DRAFT}{turn}"), async { Ok(map! { field.clone() => said }.into()) }).await?;
+            }
+            request.messages.extend(used?);
         }
         Err(Failure::new("AgentError", format!("the model still asks for tools after {max_turns} turns")).into())
+    }
+
+    /// Gives the reply as it was carried out, and the tools' messages.
+    async fn use_tools(
+        &self,
+        reply: &Value,
+        offered: &[Offered<'_>],
+        scope: &Scope,
+        key: &str,
+    ) -> Result<Vec<Value>, Stop> {
+        let mut calls = calls_in(reply, offered);
+        self.approve(&mut calls, key)?;
+        let keys: Vec<_> = (0..calls.len()).map(|index| format!("{key}{index}/")).collect();
+        let results = calls.iter().zip(&keys).map(|(call, key)| self.once(key, self.run_tool(call, scope, key)));
+        [Ok(with_edits(reply, &calls))].into_iter().chain(join_all(results).await).collect()
     }
 
     async fn offer<'a>(&self, node: &Node, tools: &'a [Tool], key: &str) -> Result<Vec<Offered<'a>>, Stop> {
@@ -152,6 +170,21 @@ impl TaskRun<'_> {
                 Ok(if result["text"].to_text().is_empty() { &result["json"] } else { &result["text"] }.clone())
             }
         }
+    }
+}
+
+impl Frame {
+    /// `state` with the messages that its waiting agents have not written yet. Chat pages show a request for approval
+    /// only below the message that asks for the tool.
+    pub fn with_drafts(&self, mut state: Map) -> Map {
+        let unfinished = self.tasks.iter().filter(|progress| progress.finished.is_none());
+        let drafts = unfinished.filter_map(|progress| progress.notes.iter().rfind(|(key, _)| key.starts_with(DRAFT)));
+        for (field, said) in drafts.filter_map(|(_, draft)| draft.as_map()?.iter().next()) {
+            let lists = [&state[field], said].into_iter().filter_map(Value::as_list);
+            let all: Value = lists.flat_map(|list| list.iter().cloned()).collect();
+            state.insert(field.clone(), all);
+        }
+        state
     }
 }
 

@@ -103,11 +103,13 @@ pub(super) fn interrupt(interrupt: &Interrupt) -> Value {
     map! { "value" => interrupt.value.clone(), "id" => interrupt.id.clone() }.into()
 }
 
+pub(super) fn interrupt_in_output(open: &Interrupt) -> Value {
+    map! { "value" => open.value.clone(), "id" => open.id.clone(), "response_schema" => () }.into()
+}
+
 /// `values` with the key `__interrupt__`.
 pub(super) fn with_interrupts(mut values: Map, interrupts: &[Interrupt]) -> Map {
-    let in_output =
-        |open: &Interrupt| map! { "value" => open.value.clone(), "id" => open.id.clone(), "response_schema" => () };
-    values.insert("__interrupt__", interrupts.iter().map(in_output).collect::<Value>());
+    values.insert("__interrupt__", interrupts.iter().map(interrupt_in_output).collect::<Value>());
     values
 }
 

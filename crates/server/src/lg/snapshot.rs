@@ -1,5 +1,7 @@
 //! The JSON of a checkpoint: LangGraph's state snapshot.
 
+use std::sync::Arc;
+
 use superstep_engine::{AskedQuestion, Checkpoint, Frame, Progress, Timeline};
 use superstep_runtime::clock;
 use superstep_workflow::{Map, Value, map};
@@ -32,6 +34,12 @@ pub(super) fn address(at: &Checkpoint, id: Uuid) -> Map {
     map! { "thread_id" => at.thread.id.to_string(), "checkpoint_ns" => at.namespace(), "checkpoint_id" => id.to_string() }
 }
 
+/// Names the subgraph that a task's node runs, if it runs one.
+pub(super) fn subgraph_address(at: &Checkpoint, task: u32) -> Option<Map> {
+    let address = || map! { "thread_id" => at.thread.id.to_string(), "checkpoint_ns" => at.namespace_below(task, "") };
+    at.graph.subgraphs.contains(&at.task(task).node).then(address)
+}
+
 pub(super) fn metadata(at: &Checkpoint) -> Map {
     let callers = std::iter::successors(at.subgraph.as_ref(), |subgraph| subgraph.caller.subgraph.as_ref());
     let parents = callers.map(|below| (below.caller.namespace().into(), below.caller.id(0).to_string().into()));
@@ -57,15 +65,23 @@ pub(super) fn empty() -> Map {
     STATE_KEYS.iter().map(|key| ((*key).into(), known[key].clone())).collect()
 }
 
+/// That of a checkpoint whose tasks have not started.
+pub(super) fn of_new(at: &Arc<Checkpoint>) -> Map {
+    state(&Timeline::new(at.thread, None), &Frame::new(at.clone()), View { latest: true, subgraphs: false })
+}
+
 pub(super) fn state(timeline: &Timeline, frame: &Frame, view: View) -> Map {
     let at = &frame.checkpoint;
     let (id, parent) = (at.id(frame.round), at.parent_id());
-    let listed = || frame.in_order().filter(|(task, ..)| view.latest || (*task as usize) < at.saved.tasks.len());
+    // An earlier checkpoint does not show the tasks that a `goto` added to it.
+    let present = is_present(timeline, at);
+    let listed = || frame.in_order().filter(|(task, ..)| present || (*task as usize) < at.saved.tasks.len());
     let next = listed().filter(|(.., progress)| !view.latest || progress.finished.is_none());
     let tasks: Vec<_> = listed().map(|(task, _, progress)| self::task(timeline, frame, task, progress, view)).collect();
     let interrupts = tasks.iter().filter_map(|task| task["interrupts"].as_list()).flat_map(|open| open.iter().cloned());
+    let values = if view.latest { frame.state_so_far() } else { frame.current.state.clone() };
     map! {
-        "values" => if view.latest { frame.state_so_far() } else { at.state.clone() },
+        "values" => if present { frame.with_drafts(values) } else { values },
         "next" => next.map(|(_, task, _)| task.node.clone()).collect::<Value>(),
         "interrupts" => interrupts.collect::<Value>(),
         "tasks" => tasks,
@@ -78,14 +94,24 @@ pub(super) fn state(timeline: &Timeline, frame: &Frame, view: View) -> Map {
     }
 }
 
+fn is_present(timeline: &Timeline, at: &Checkpoint) -> bool {
+    timeline.head().is_some_and(|head| head.checkpoint.seq == at.root().seq)
+}
+
 fn task(timeline: &Timeline, frame: &Frame, index: u32, progress: &Progress, view: View) -> Value {
     let (at, finished) = (&frame.current, progress.finished.as_deref());
     let task = at.task(index);
     // The thread's latest checkpoint shows what can be answered, an earlier one what was asked.
-    let is_present = timeline.head().is_some_and(|head| head.checkpoint.seq == at.root().seq);
-    let asked = if is_present { timeline.open_questions_of(frame, index) } else { timeline.questions_of(frame, index) };
+    let asked = if is_present(timeline, at) {
+        timeline.open_questions_of(frame, index)
+    } else {
+        timeline.questions_of(frame, index)
+    };
     let subgraph = progress.subgraphs.last().and_then(|(_, latest)| timeline.frame(*latest));
-    let address = |child: &Frame| map! { "thread_id" => at.thread.id.to_string(), "checkpoint_ns" => child.checkpoint.namespace() };
+    let address = subgraph
+        .map(|child| map! { "thread_id" => at.thread.id.to_string(), "checkpoint_ns" => child.checkpoint.namespace() })
+        .or_else(|| subgraph_address(at, index));
+    let inner_state = || subgraph.map_or_else(empty, |child| state(timeline, child, View { latest: true, ..view }));
     let sent_before = || at.saved.tasks[..index as usize].iter().position(|task| task.with.is_some());
     let path: Vec<Value> = match task.with {
         None => vec!["__pregel_pull".into(), task.node.clone().into()],
@@ -100,8 +126,8 @@ fn task(timeline: &Timeline, frame: &Frame, index: u32, progress: &Progress, vie
         "path" => path,
         "error" => failure.map(ToString::to_string),
         "interrupts" => asked.iter().map(AskedQuestion::interrupt).map(|open| shapes::interrupt(&open)).collect::<Value>(),
-        "checkpoint" => subgraph.filter(|_| !view.subgraphs).map(|child| address(child)),
-        "state" => subgraph.filter(|_| view.subgraphs).map(|child| state(timeline, child, View { latest: true, ..view })),
+        "state" => (view.subgraphs && address.is_some()).then(inner_state),
+        "checkpoint" => address.filter(|_| !view.subgraphs),
         "result" => finished.map(|finished| finished.changes.to_map()),
         "duration_ms" => finished.map(|finished| finished.micros as f64 / 1000.0),
         "usage" => progress.usage.map(Value::of),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::response::Response;
 use serde::Deserialize;
-use superstep_engine::{CheckpointId, Frame, Seq, StateUpdate, Timeline};
+use superstep_engine::{COPY, CheckpointId, Frame, Seq, StateUpdate, Timeline};
 use superstep_runtime::{Caller, Code, Error, HistoryQuery};
 use superstep_store::threads::Thread;
 use superstep_workflow::{Text, Value, map};
@@ -40,7 +40,7 @@ impl CheckpointAddress {
         self.checkpoint_ns.as_deref().unwrap_or_default()
     }
 
-    /// The checkpoint, with its timeline; none before a thread's first.
+    /// The checkpoint, with its timeline; none before the first of a thread or a subgraph.
     async fn find(&self, app: &App, thread: &Thread) -> Result<(Arc<Timeline>, Option<Arc<Frame>>)> {
         if let Some(id) = self.checkpoint_id.map(CheckpointId::from_uuid) {
             let timeline = app.timeline_around(thread, id.seq).await?;
@@ -48,12 +48,8 @@ impl CheckpointAddress {
             return Ok((timeline, frame));
         }
         let query = HistoryQuery { namespace: self.namespace(), last: None, limit: 1, keep: &|_| true };
-        match app.history(thread, &query).await? {
-            (_, frames) if frames.is_empty() && !self.namespace().is_empty() => {
-                Err(Error::missing(Code::CheckpointNotFound, "subgraph", self.namespace()).into())
-            }
-            (timeline, mut frames) => Ok((timeline, frames.pop())),
-        }
+        let (timeline, mut frames) = app.history(thread, &query).await?;
+        Ok((timeline, frames.pop()))
     }
 }
 
@@ -162,6 +158,17 @@ pub(super) fn update_of(values: Option<Value>, as_node: Option<String>) -> Resul
     Ok(StateUpdate { values: fields_of(values)?, as_node: as_node.map(Text::from) })
 }
 
+/// With `__copy__`, the values are the `[values, node]` pairs to apply to the copy.
+fn updates_of(values: Option<Value>, as_node: Option<String>) -> Result<Vec<StateUpdate>> {
+    if as_node.as_deref() != Some(COPY) {
+        return Ok(vec![update_of(values, as_node)?]);
+    }
+    let pairs: Option<Vec<(Option<Value>, Option<String>)>> = (values.unwrap_or_default().parse())
+        .map_err(|_| ApiError::invalid("with `__copy__`, `values` is null or a list of `[values, node]` pairs"))?;
+    let all = [(None, as_node)].into_iter().chain(pairs.into_iter().flatten());
+    all.map(|(values, as_node)| update_of(values, as_node)).collect()
+}
+
 #[utoipa::path(post, path = "/threads/{thread_id}/state", request_body = StateChange, responses((status = 200, body = Object)))]
 async fn update(
     State(app): State<App>,
@@ -173,9 +180,13 @@ async fn update(
     let from = match address.checkpoint_id.or(change.checkpoint_id) {
         Some(named) => Some(CheckpointId::from_uuid(named).seq),
         None if address.namespace().is_empty() => None,
-        None => address.find(&app, &app.thread(&caller, id).await?).await?.1.map(|frame| frame.checkpoint.seq),
+        None => {
+            let (_, frame) = address.find(&app, &app.thread(&caller, id).await?).await?;
+            let unknown = || Error::missing(Code::CheckpointNotFound, "subgraph", address.namespace());
+            Some(frame.ok_or_else(unknown)?.checkpoint.seq)
+        }
     };
-    let saved = app.update_state(&caller, id, from, &[update_of(change.values, change.as_node)?]).await?;
+    let saved = app.update_state(&caller, id, from, &updates_of(change.values, change.as_node)?).await?;
     let address = snapshot::address(&saved, saved.id(0));
     Ok(Json(
         map! { "checkpoint_id" => address["checkpoint_id"].clone(), "configurable" => address.clone(), "checkpoint" => address },

@@ -5,12 +5,12 @@ use std::hash::BuildHasher;
 use serde::Serialize;
 use superstep_engine::{Checkpoint, Ending, Event, Kind, Seq, Source, TaskEvent};
 use superstep_runtime::{Publisher, clock};
-use superstep_workflow::{Map, START, Value, map};
+use superstep_workflow::{Map, Value, map};
 
 use super::messages::Messages;
 use super::modes::{Mode, Modes};
-use super::payloads;
 use super::sse::{Projection, write_event};
+use super::{callbacks, payloads};
 use crate::lg::{shapes, snapshot};
 
 /// An event's position, and which of the parts that it is sent as.
@@ -72,8 +72,9 @@ impl Classic {
         let run_id = || publisher.run_id.map(|id| id.to_string());
         match (&event.kind, self.thread, &event.at) {
             (Kind::StateUpdated, Some(ThreadModes { state_update: true, .. }), Some(at)) => {
-                let state = payloads::checkpoint(at).merged(&map! { "checkpoint" => snapshot::address(at, at.id(0)) });
-                parts.write(0, "state_update", &map! { "state" => state });
+                let update = map! { "state" => snapshot::of_new(at), "thread_id" => at.thread.id.to_string() };
+                parts.namespace = "";
+                parts.write(0, "state_update", &update);
             }
             (_, Some(ThreadModes { lifecycle: false, .. }), _) => {}
             (Kind::RunStarted { attempt }, ..) => {
@@ -103,14 +104,21 @@ impl Projection for Classic {
                 self.write_run(publisher, event, &mut parts);
             }
             (_, Some(at)) => {
-                parts.send(Mode::Lifecycle, || payloads::subgraph_lifecycle(event));
+                parts.send(Mode::Lifecycle, || classic_lifecycle(event, namespace));
                 if namespace.is_empty() || publisher.stream.subgraphs {
                     match &event.kind {
                         Kind::Task(task, happened) => {
                             self.messages.write(publisher, at, *task, happened, &mut parts);
-                            write_task(publisher, event, at, *task, happened, &mut parts);
+                            write_task(event, at, *task, happened, &mut parts);
                         }
-                        _ => write_graph(publisher, event, at, &mut parts),
+                        _ => write_graph(event, at, &mut parts),
+                    }
+                }
+                // Callbacks tell of subgraphs by their parents, not by a namespace.
+                if let Some(run_id) = publisher.run_id.filter(|_| parts.modes.has(Mode::Events)) {
+                    parts.namespace = "";
+                    for (part, callback) in (2 * Mode::Events as u8..).zip(callbacks::project(run_id, event, at)) {
+                        parts.write(part, Mode::Events.name(), &callback);
                     }
                 }
             }
@@ -128,7 +136,7 @@ fn debug(kind: &str, step: i64, event: &Event, payload: Map) -> Map {
     map! { "type" => kind, "step" => step, "timestamp" => clock::iso(event.seq), "payload" => payload }
 }
 
-fn write_graph(publisher: &Publisher, event: &Event, at: &Checkpoint, parts: &mut Parts) {
+fn write_graph(event: &Event, at: &Checkpoint, parts: &mut Parts) {
     let interrupts = if let Kind::Left(Ending::Paused(interrupts)) = &event.kind { &interrupts[..] } else { &[] };
     parts.send(Mode::Updates, || {
         matches!(event.kind, Kind::Left(Ending::Breakpoint)).then(|| shapes::with_interrupts(Map::default(), &[]))
@@ -137,33 +145,16 @@ fn write_graph(publisher: &Publisher, event: &Event, at: &Checkpoint, parts: &mu
         payloads::values(event)
             .map(|values| if interrupts.is_empty() { values } else { shapes::with_interrupts(values, interrupts) })
     });
-    let just_forked = at.saved.source == Source::Fork && at.origin.run_id == publisher.run_id;
-    if matches!(event.kind, Kind::Checkpoint(_))
-        || (matches!(event.kind, Kind::Entered { resumed: true }) && !just_forked)
+    // A fork's copy is announced when the run goes on from it.
+    if matches!(event.kind, Kind::Entered { resumed: true })
+        || (matches!(event.kind, Kind::Checkpoint(_)) && at.saved.source != Source::Fork)
     {
         parts.send(Mode::Checkpoints, || Some(payloads::checkpoint(at)));
-        parts.send(Mode::Debug, || Some(debug("checkpoint", at.saved.step, event, payloads::checkpoint(at))));
+        parts.send(Mode::Debug, || Some(debug("checkpoint", at.saved.step, event, payloads::debug_checkpoint(at))));
     }
-    parts.send(Mode::Events, || {
-        let (phase, data) = match &event.kind {
-            _ if at.subgraph.is_some() => return None,
-            Kind::Entered { .. } => ("on_chain_start", map! { "input" => at.state.clone() }),
-            Kind::Left(Ending::Failed(_)) => return None,
-            Kind::Left(_) => ("on_chain_end", map! { "output" => at.output() }),
-            _ => return None,
-        };
-        Some(callback(phase, &at.graph.id, publisher.run_id?, Vec::new(), snapshot::metadata(at), data))
-    });
 }
 
-fn write_task(
-    publisher: &Publisher,
-    event: &Event,
-    at: &Checkpoint,
-    task: u32,
-    happened: &TaskEvent,
-    parts: &mut Parts,
-) {
+fn write_task(event: &Event, at: &Checkpoint, task: u32, happened: &TaskEvent, parts: &mut Parts) {
     let node = &at.task(task).node;
     match happened {
         TaskEvent::Token { .. } => return,
@@ -186,40 +177,15 @@ fn write_task(
     let kind = if matches!(happened, TaskEvent::Started) { "task" } else { "task_result" };
     parts.send(Mode::Tasks, || payloads::task(at, task, happened));
     parts.send(Mode::Debug, || Some(debug(kind, at.saved.step + 1, event, payloads::task(at, task, happened)?)));
-    parts.send(Mode::Events, || {
-        let (phase, data) = match happened {
-            _ if **node == *START => return None,
-            TaskEvent::Started => ("on_chain_start", map! { "input" => payloads::input(at, task) }),
-            TaskEvent::Finished(finished) => ("on_chain_end", map! { "output" => finished.changes.to_map() }),
-            TaskEvent::Streamed(message) => ("on_chat_model_end", map! { "output" => message.clone() }),
-            _ => return None,
-        };
-        let callers = std::iter::successors(at.subgraph.as_ref(), |subgraph| subgraph.caller.subgraph.as_ref());
-        let mut parents: Vec<_> =
-            callers.map(|below| below.caller.task_id(below.task)).chain(publisher.run_id).collect();
-        parents.reverse();
-        Some(callback(phase, node, at.task_id(task), parents, payloads::task_metadata(at, task), data))
-    });
 }
 
-/// An event of LangChain's `astream_events`.
-pub(super) fn callback(
-    event: &str,
-    name: &str,
-    id: uuid::Uuid,
-    parents: Vec<uuid::Uuid>,
-    metadata: Map,
-    data: Map,
-) -> Map {
-    map! {
-        "event" => event,
-        "name" => name,
-        "run_id" => id.to_string(),
-        "parent_ids" => Value::of(parents),
-        "tags" => Vec::new(),
-        "metadata" => metadata,
-        "data" => data,
+fn classic_lifecycle(event: &Event, namespace: &str) -> Option<Map> {
+    let mut phase = payloads::subgraph_lifecycle(event)?;
+    phase.insert("namespace", namespace.split('|').collect::<Value>());
+    if let Kind::Left(Ending::Failed(failure)) = &event.kind {
+        phase.insert("error", Value::of(failure));
     }
+    Some(phase)
 }
 
 /// The `tools` mode has the thread protocol's events under the names that the SDKs' hooks read.

@@ -1,4 +1,4 @@
-//! Messages and their tokens in the modes `messages-tuple`, `messages` and `events`.
+//! Messages and their tokens in the modes `messages-tuple` and `messages`.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -8,14 +8,13 @@ use superstep_runtime::Publisher;
 use superstep_workflow::call::Delta;
 use superstep_workflow::{Map, Text, Value, map};
 
-use super::classic::{Parts, callback};
+use super::classic::Parts;
 use super::modes::Mode;
 use super::payloads::task_metadata;
 
 const TUPLE: u8 = 2 * Mode::MessagesTuple as u8 + 1;
 const METADATA: u8 = 2 * Mode::Messages as u8;
 const MESSAGE: u8 = METADATA + 1;
-const CALLBACK: u8 = 2 * Mode::Events as u8;
 
 #[derive(Default)]
 pub(super) struct Messages {
@@ -27,7 +26,7 @@ pub(super) struct Messages {
 
 /// LangChain's `AIMessageChunk`, or with the type `ai` a partial message.
 #[derive(Serialize)]
-struct Chunk<'a> {
+pub(super) struct Chunk<'a> {
     content: &'a str,
     additional_kwargs: Map,
     response_metadata: Map,
@@ -61,7 +60,7 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    fn of(id: &'a str, delta: &'a Delta) -> Self {
+    pub(super) fn of(id: &'a str, delta: &'a Delta) -> Self {
         match delta {
             Delta::Text(text) => Self::new(id, text),
             Delta::ToolCall { index, id: call_id, name, arguments } => {
@@ -108,19 +107,6 @@ impl Messages {
                     let text = self.texts.entry(id.clone()).or_default();
                     text.push_str(more);
                     parts.write(MESSAGE, "messages/partial", &[Chunk { kind: "ai", ..Chunk::new(id, text) }]);
-                }
-                if parts.modes.has(Mode::Events) {
-                    let (data, parents) =
-                        (map! { "chunk" => Value::of(Chunk::of(id, delta)) }, publisher.run_id.into_iter().collect());
-                    let event = callback(
-                        "on_chat_model_stream",
-                        &at.task(task).node,
-                        at.task_id(task),
-                        parents,
-                        task_metadata(at, task),
-                        data,
-                    );
-                    parts.write(CALLBACK, "events", &event);
                 }
             }
             TaskEvent::Message { handed_up: true, .. } if publisher.stream.subgraphs => {}

@@ -1,5 +1,6 @@
 //! The streams of runs and threads, and waiting for a run's output.
 
+mod callbacks;
 mod classic;
 mod messages;
 mod modes;
@@ -19,7 +20,7 @@ use utoipa_axum::routes;
 use uuid::Uuid;
 
 pub(super) use modes::Modes;
-pub(super) use wait::output;
+pub(super) use wait::{output, output_as};
 
 use super::listing::require_known;
 use super::runs::path_of;

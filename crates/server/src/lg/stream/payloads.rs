@@ -31,20 +31,19 @@ pub(crate) fn task(at: &Checkpoint, index: u32, event: &TaskEvent) -> Option<Map
     let rest = match event {
         TaskEvent::Started => {
             let joins = at.saved.joins.iter().filter(|join| join.missing.is_empty() && join.to == task.node);
-            let join = joins.map(|join| format!("join:{}:{}", join.from.join("+"), join.to)).next();
-            let trigger = if task.with.is_some() {
-                "__pregel_push".into()
-            } else {
-                join.unwrap_or(format!("branch:to:{}", task.node))
+            let joins = joins.map(|join| format!("join:{}:{}", join.from.join("+"), join.to));
+            let triggers: Value = match task.with {
+                Some(_) => ["__pregel_push"].into_iter().collect(),
+                None => [format!("branch:to:{}", task.node)].into_iter().chain(joins).collect(),
             };
-            map! { "input" => input(at, index), "triggers" => vec![trigger.into()] }
+            map! { "input" => input(at, index), "triggers" => triggers, "metadata" => task_metadata(at, index) }
         }
         TaskEvent::Finished(finished) => {
             ended(finished.caught.as_ref().map(ToString::to_string), finished.changes.to_map(), Vec::new().into())
         }
         TaskEvent::Failed(failure) => ended(Some(failure.to_string()), Map::default(), Vec::new().into()),
         TaskEvent::Waiting { interrupts, .. } => {
-            ended(None, Map::default(), interrupts.iter().map(shapes::interrupt).collect())
+            ended(None, Map::default(), interrupts.iter().map(shapes::interrupt_in_output).collect())
         }
         _ => return None,
     };
@@ -66,7 +65,8 @@ pub(super) fn checkpoint(at: &Checkpoint) -> Map {
     let config = |id| map! { "configurable" => snapshot::address(at, id) };
     let task = |index| {
         let (id, name) = (at.task_id(index).to_string(), at.task(index).node.clone());
-        map! { "id" => id, "name" => name, "interrupts" => Vec::new(), "state" => () }
+        let state = snapshot::subgraph_address(at, index).map(|address| map! { "configurable" => address });
+        map! { "id" => id, "name" => name, "interrupts" => Vec::new(), "state" => state }
     };
     map! {
         "config" => config(at.id(0)),
@@ -76,6 +76,22 @@ pub(super) fn checkpoint(at: &Checkpoint) -> Map {
         "next" => at.saved.tasks.iter().map(|task| task.node.clone()).collect::<Value>(),
         "tasks" => (0..at.saved.tasks.len() as u32).map(task).collect::<Value>(),
     }
+}
+
+/// The mode `debug` also names checkpoints as a state does, and a subgraph's in place of its `state`.
+pub(super) fn debug_checkpoint(at: &Checkpoint) -> Map {
+    let checkpoint = checkpoint(at);
+    let tasks = checkpoint["tasks"].as_list().into_iter().flat_map(|tasks| tasks.iter()).filter_map(Value::as_map);
+    let tasks = tasks.map(|task| match &task["state"]["configurable"] {
+        Value::Null => task.clone(),
+        address => task.filtered(|key| key != "state").merged(&map! { "checkpoint" => address.clone() }),
+    });
+    let named = map! {
+        "checkpoint" => checkpoint["config"]["configurable"].clone(),
+        "parent_checkpoint" => checkpoint["parent_config"]["configurable"].clone(),
+        "tasks" => tasks.collect::<Value>(),
+    };
+    checkpoint.merged(&named)
 }
 
 /// What LangGraph tells about the node that an event comes from.
