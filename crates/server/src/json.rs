@@ -12,6 +12,7 @@ use superstep_workflow::value::{JsonError, from_json};
 use crate::error::{ApiError, Result};
 
 pub(crate) const BODY_BYTES: usize = 32 << 20;
+const SMALL_BODY_BYTES: u64 = 64 << 10;
 
 /// A JSON object. The OpenAPI macros know this name.
 pub(crate) type Object = superstep_workflow::Map;
@@ -31,6 +32,17 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
         let body = axum::body::to_bytes(request.into_body(), BODY_BYTES).await.map_err(|_| too_large())?;
         decode(if body.is_empty() { b"{}" } else { &body }).map(Self)
     }
+}
+
+/// A connection whose request is answered before its body has been read gets closed, and the client's next request on
+/// it fails. So a body of the usual size is read first, also if the request is then refused.
+pub(crate) async fn read_small_body(request: Request) -> Result<Request> {
+    if !matches!(axum::body::HttpBody::size_hint(request.body()).exact(), Some(1..=SMALL_BODY_BYTES)) {
+        return Ok(request);
+    }
+    let (parts, body) = request.into_parts();
+    let body = axum::body::to_bytes(body, BODY_BYTES).await.map_err(ApiError::invalid)?;
+    Ok(Request::from_parts(parts, body.into()))
 }
 
 /// The error names the place in the document.
@@ -72,7 +84,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let pairs = parts.uri.query().unwrap_or_default().split('&');
-        let query = pairs.filter(|pair| !pair.ends_with('=')).collect::<Vec<_>>().join("&");
+        let query = pairs.filter(|pair| !matches!(pair.split_once('='), Some((_, "")))).collect::<Vec<_>>().join("&");
         let parsed = serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(query.as_bytes()));
         parsed.map(Self).map_err(|error| ApiError::invalid(format!("in the query, {error}")))
     }

@@ -61,6 +61,7 @@ pub fn router(runtime: Arc<Runtime>, settings: &Settings) -> Result<Router, Erro
     let router = Router::from(routes())
         .fallback(studio::serve)
         .method_not_allowed_fallback(wrong_method)
+        .layer(axum::middleware::map_request(json::read_small_body))
         .layer(CatchPanicLayer::custom(|_| ApiError(Error::internal("a handler panicked")).into_response()))
         .with_state(App { runtime, guesses: Arc::default() });
     Ok(if settings.cors_origins.is_empty() { router } else { router.layer(cors::layer(&settings.cors_origins)?) })
