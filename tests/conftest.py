@@ -4,6 +4,7 @@ import pytest
 
 import postgres
 from harness import Superstep
+from lg_support import serving_fixtures
 from peers.service import Model, Service
 
 
@@ -11,6 +12,25 @@ from peers.service import Model, Service
 def cluster():
     with postgres.cluster() as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def shared_sqlite(tmp_path_factory):
+    """A running server with the conformance workflows, which tests share."""
+    with serving_fixtures(tmp_path_factory.mktemp("shared")) as installation:
+        yield installation
+
+
+@pytest.fixture(scope="session")
+def shared_postgres(tmp_path_factory, cluster):
+    with serving_fixtures(tmp_path_factory.mktemp("shared"), cluster.new_database()) as installation:
+        yield installation
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def shared(request):
+    """The shared server on each database."""
+    return request.getfixturevalue(f"shared_{request.param}")
 
 
 @pytest.fixture

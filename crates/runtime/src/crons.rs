@@ -32,15 +32,20 @@ pub struct CronChange {
     pub payload: Map,
 }
 
-/// The first tick after `time`, unless the cron has ended by then. A time of day fires once on each day, also
-/// when the clocks change; an interval goes on through the change.
-fn next_tick(cron: &Cron, time: Micros) -> Result<Option<Micros>> {
-    let unreadable = |error| Error::invalid(format!("the schedule `{}` cannot be read: {error}", cron.schedule));
+/// The first tick after `time`. A time of day fires once on each day, also when the clocks change; an interval goes on
+/// through the change.
+pub fn tick_after(schedule: &str, zone: &str, time: Micros) -> Result<Micros> {
+    let unreadable = |error| Error::invalid(format!("the schedule `{schedule}` cannot be read: {error}"));
     let parser = CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).sloppy_ranges(true).build();
-    let schedule = parser.parse(&cron.schedule).map_err(unreadable)?;
-    let zone = TimeZone::get(cron.timezone.as_deref().unwrap_or("UTC")).map_err(Error::invalid)?;
+    let zone = TimeZone::get(zone).map_err(Error::invalid)?;
     let whole_second = clock::timestamp(time - time % clock::SECOND).to_zoned_datetime(zone);
-    let next = schedule.find_next_occurrence(&whole_second, false).map_err(unreadable)?.timestamp().as_microsecond();
+    let next = parser.parse(schedule).and_then(|schedule| schedule.find_next_occurrence(&whole_second, false));
+    Ok(next.map_err(unreadable)?.timestamp().as_microsecond())
+}
+
+/// None if the cron has ended by then.
+fn next_tick(cron: &Cron, time: Micros) -> Result<Option<Micros>> {
+    let next = tick_after(&cron.schedule, cron.timezone.as_deref().unwrap_or("UTC"), time)?;
     Ok(cron.end_at.is_none_or(|end| next <= end).then_some(next))
 }
 

@@ -46,7 +46,7 @@ pub use approvals::inbox::InboxQuery;
 pub use approvals::record::{Outcome, headline};
 pub use assistants::{Assistant, AssistantChange};
 pub use connections::NamedConnection;
-pub use crons::{CronChange, NewCron};
+pub use crons::{CronChange, NewCron, tick_after};
 pub use error::{Code, Error, Result};
 pub use hub::{Batch, Interest, Publisher};
 pub use memory::{Memory, Namespaces, NewItem, Search};
