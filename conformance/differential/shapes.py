@@ -41,6 +41,8 @@ def task(row: Json) -> Json:
     shown = values(without(row, "duration_ms", "usage", "metadata"))
     if "path" in row and row["result"] is not None:
         shown["interrupts"] = []
+    if row["name"] == "__start__" and "messages" in (row.get("result") or {}):
+        del shown["result"]
     if row.get("error"):
         shown["error"] = True
     if row.get("state"):

@@ -39,6 +39,8 @@ class Conversation:
         self.inputs, self.nodes = WORKFLOWS[workflow][0], WORKFLOWS[workflow][1].split()
         self.path = f"/threads/{session.name(thread, 'thread')}"
         self.state: Json = {}
+        # The checkpoints that a command has amended.
+        self.steered: set[str] = set()
         # Set where the reference has lost sight of a task that `goto` started.
         self.is_over = False
         self.thread_is_current = True
@@ -59,11 +61,11 @@ class Conversation:
         await call("GET", f"{self.path}/runs", shown=lambda runs: [run["status"] for run in runs], reads=True)
 
     def earlier(self, source: str = "") -> Json:
-        """A checkpoint that has had an input."""
-        filled = [
-            state for state in self.history if state["metadata"]["step"] >= 0 and source in state["metadata"]["source"]
-        ]
-        return {"checkpoint_id": self.chance.choice(filled)["checkpoint_id"]}
+        """A checkpoint that has had an input, and no command."""
+        filled = [state for state in self.history if state["metadata"]["step"] >= 0]
+        fit = [state["checkpoint_id"] for state in filled if source in state["metadata"]["source"]]
+        fit = [checkpoint for checkpoint in fit if checkpoint not in self.steered]
+        return {"checkpoint_id": self.chance.choice(fit)} if fit else {}
 
     async def run(self, **body: Any) -> None:
         breakpoints = [[node] for node in self.nodes] + ["*"]
@@ -112,28 +114,39 @@ class Conversation:
         await self.run(command={"resume": self.chance.choice([by_id, by_id, self.chance.choice(ANSWERS)])})
 
     async def steer(self) -> None:
+        head = self.state["checkpoint_id"]
+        if head in self.steered:
+            return await self.go_on()
+        self.steered.add(head)
         command = self.session.some(0.6, update=self.inputs, goto=self.nodes)
-        await self.run(command=command or {"goto": self.nodes[0]})
-        stayed = self.history[0]["checkpoint_id"] == self.state["checkpoint_id"]
-        self.is_over = stayed and list(command) != ["update"]
+        if self.state["interrupts"] or not command:
+            command = {"update": self.inputs[0]}
+        await self.run(command=command)
+        self.is_over = "goto" in command and self.history[0]["checkpoint_id"] == head
 
     async def replay(self) -> None:
         named = self.earlier()
-        await self.run(**({} if named["checkpoint_id"] == self.state["checkpoint_id"] else named))
+        await self.run(**({} if named.get("checkpoint_id") == self.state["checkpoint_id"] else named))
 
     async def fork(self) -> None:
         await self.run(input=self.chance.choice(self.inputs), **self.earlier())
 
     async def update(self) -> None:
+        amended = self.state["checkpoint_id"] in self.steered
         body = {"values": self.chance.choice(self.inputs)}
-        body |= self.session.some(1 if self.workflow == "each" else 0.5, as_node=self.nodes)
-        body |= self.session.some(checkpoint=[self.earlier("loop")])
-        body |= self.chance.choice([{}] * 8 + [{"values": None, "as_node": "__end__"}])
-        self.thread_is_current = "checkpoint" not in body
+        if (named := self.earlier("loop")) and (amended or self.chance.random() < 0.3):
+            body["checkpoint"] = named
+        elif amended:
+            return await self.go_on()
+        elif self.chance.random() < 0.15 and not any(task["result"] for task in self.state["tasks"]):
+            body = {"values": None, "as_node": "__end__"}
+        is_plain = self.workflow != "each" and self.state["metadata"]["source"] == "loop"
+        body = self.session.some(0.5 if is_plain else 1, as_node=self.nodes) | body
+        self.thread_is_current = "checkpoint" not in body and self.workflow not in ("committee", "join")
         await self.session.call("POST", f"{self.path}/state", body, shown=lambda reply: sorted(reply))
 
     async def look_back(self) -> None:
-        call, named = self.session.call, self.earlier()
+        call, named = self.session.call, {"checkpoint_id": self.chance.choice(self.history)["checkpoint_id"]}
         await call(
             "GET",
             f"{self.path}/state/{named['checkpoint_id']}",

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use superstep_engine::{Frame, Seq, Timeline};
+use superstep_engine::{Frame, Kind, Seq, Timeline};
 use superstep_store::journal;
 use superstep_store::threads::Thread;
 
+use super::segments::decode;
 use super::timelines::require;
 use crate::{Result, Runtime};
 
@@ -52,6 +53,21 @@ impl Runtime {
         let timeline = self.timeline_past(thread, last, |timeline| query.is_answered_by(timeline)).await?;
         let frames = query.select(&timeline);
         Ok((timeline, frames))
+    }
+
+    /// How many checkpoints the thread has, its subgraphs' too, and how many bytes its journal takes.
+    pub async fn storage_of(&self, thread: &Thread) -> Result<(usize, usize)> {
+        let (mut checkpoints, mut bytes, mut last) = (0, 0, thread.seq);
+        while last > 0 {
+            let page = journal::before(&self.database, thread.key, last, 64, 0).await?;
+            last = page.last().map_or(0, |oldest| oldest.seq - 1);
+            for mut segment in page {
+                bytes += segment.records.len() + segment.stream.take().map_or(0, |stream| stream.len());
+                let records = decode(segment)?.records;
+                checkpoints += records.iter().filter(|record| matches!(record.2, Kind::Checkpoint(_))).count();
+            }
+        }
+        Ok((checkpoints, bytes))
     }
 
     /// A part of the thread's timeline that has the checkpoint at `seq`, which must exist.

@@ -25,6 +25,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(create))
         .routes(routes!(get, update, delete))
         .routes(routes!(copy))
+        .routes(routes!(storage))
         .routes(routes!(prune))
 }
 
@@ -173,6 +174,20 @@ async fn delete(State(app): State<App>, Auth(caller): Auth, Path(id): Path<Uuid>
 #[utoipa::path(post, path = "/threads/{thread_id}/copy", responses((status = 200, body = Object)))]
 async fn copy(State(app): State<App>, Auth(caller): Auth, Path(id): Path<Uuid>) -> Result<Json<Object>> {
     shape(&app, &app.copy_thread(&caller, id).await?).await
+}
+
+/// Values and writes are stored with the checkpoints, and counted there.
+#[utoipa::path(get, path = "/threads/{thread_id}/storage", responses((status = 200, body = Object)))]
+async fn storage(State(app): State<App>, Auth(caller): Auth, Path(id): Path<Uuid>) -> Result<Json<Object>> {
+    let (count, bytes) = app.storage_of(&app.thread(&caller, id).await?).await?;
+    let nothing = map! { "count" => 0_usize, "bytes" => 0_usize };
+    Ok(Json(map! {
+        "thread_id" => id.to_string(),
+        "total_bytes" => bytes,
+        "checkpoints" => map! { "count" => count, "bytes" => bytes },
+        "channel_values" => nothing.clone().merged(&map! { "by_channel" => Object::default() }),
+        "pending_writes" => nothing,
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]

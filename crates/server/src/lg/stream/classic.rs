@@ -137,14 +137,10 @@ fn debug(kind: &str, step: i64, event: &Event, payload: Map) -> Map {
 }
 
 fn write_graph(event: &Event, at: &Checkpoint, parts: &mut Parts) {
-    let interrupts = if let Kind::Left(Ending::Paused(interrupts)) = &event.kind { &interrupts[..] } else { &[] };
     parts.send(Mode::Updates, || {
         matches!(event.kind, Kind::Left(Ending::Breakpoint)).then(|| shapes::with_interrupts(Map::default(), &[]))
     });
-    parts.send(Mode::Values, || {
-        payloads::values(event)
-            .map(|values| if interrupts.is_empty() { values } else { shapes::with_interrupts(values, interrupts) })
-    });
+    parts.send(Mode::Values, || payloads::values(event));
     // A fork's copy is announced when the run goes on from it.
     if matches!(event.kind, Kind::Entered { resumed: true })
         || (matches!(event.kind, Kind::Checkpoint(_)) && at.saved.source != Source::Fork)
