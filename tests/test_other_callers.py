@@ -4,6 +4,7 @@ import itertools
 import re
 import uuid
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 
@@ -12,6 +13,8 @@ from lg_support import end_user_token, new_thread
 from support import REFUND, interrupt_ids
 
 SECRET = "only-its-owner-sees-this"
+# A value for each parameter that some route's query requires.
+QUERY = {"since": "2026-01-01T00:00:00Z", "bucket_seconds": 86_400 * 30, "namespace": "notes", "key": "key"}
 SOME_ID = str(uuid.UUID(int=1))
 
 
@@ -31,10 +34,22 @@ def belongings(installation, key):
         "interrupt_id": interrupt_ids(asked)["ask"],
     }
 
+    admin = installation.http()
+    ids["user_id"] = admin.get("/api/users").json()["items"][0]["id"]
+    ids["token_id"] = admin.get("/api/workflows/example/tokens").json()["items"][0]["id"]
+    ids["workflow_id"] = "example"
+
     def read():
+        managed = [admin.get(f"/api/workflows/example{part}").json() for part in ("", "/tokens", "/shares")]
         of_thread = [client.threads.get(thread), client.threads.get_history(thread), client.runs.list(thread)]
         crons = backend.crons.search(thread_id=thread, select=["cron_id", "updated_at"])
-        return of_thread, crons, backend.assistants.get_versions(assistant), client.store.get_item(["notes"], "key")
+        return (
+            managed,
+            of_thread,
+            crons,
+            backend.assistants.get_versions(assistant),
+            client.store.get_item(["notes"], "key"),
+        )
 
     return SimpleNamespace(ids=ids, read=read)
 
@@ -80,9 +95,11 @@ def requests_to(document, path, operation, ids, workflow):
     if path.endswith("/runs/crons"):
         bodies += [body | {"assistant_id": workflow, "if_not_exists": "create"} for body in bodies]
     names = re.findall(r"{(\w+)}", path)
-    others = [*ids.values(), "example", "1"]
+    others = [*ids.values(), "1"]
+    needed = [one["name"] for one in operation["parameters"] if one["in"] == "query" and one.get("required")]
+    query = f"?{urlencode({name: QUERY[name] for name in needed})}" if needed else ""
     for chosen in itertools.product(*([ids[name]] if name in ids else others for name in names)):
-        yield from ((path.format(**dict(zip(names, chosen, strict=True))), body) for body in bodies)
+        yield from ((path.format(**dict(zip(names, chosen, strict=True))) + query, body) for body in bodies)
 
 
 def intruder(installation, kind, tag):

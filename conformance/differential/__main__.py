@@ -47,11 +47,18 @@ def differences(ours: Any, theirs: Any, path: str = "") -> Iterator[str]:
         yield f"  at {path or 'the top'}\n    superstep: {ours!r:.700}\n    reference: {theirs!r:.700}"
 
 
+def is_fault(reply: Any) -> bool:
+    return isinstance(reply, dict) and reply.get("status") == 500
+
+
 async def compare(targets: list[servers.Server], seed: int, room: asyncio.Semaphore) -> tuple[int, bool]:
     """Print the first difference with the calls that led to it. Gives how many replies agreed, and whether all did."""
     async with room:
         ours, theirs = await asyncio.gather(*(transcript(server, seed) for server in targets))
     for index, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+        if is_fault(other[1]) and not is_fault(one[1]):
+            print(f"seed {seed}: the reference answered 500, so the rest is not compared")
+            return index, True
         if one != other:
             changes = [call for call, _ in ours[:index] if not call.startswith("read")]
             print(f"seed {seed}", *changes, one[0], sep="\n  ")

@@ -39,6 +39,7 @@ class Conversation:
         self.inputs, self.nodes = WORKFLOWS[workflow][0], WORKFLOWS[workflow][1].split()
         self.path = f"/threads/{session.name(thread, 'thread')}"
         self.state: Json = {}
+        self.is_parallel = workflow in PARALLEL
         # The checkpoints that a command has amended.
         self.steered: set[str] = set()
         # Set where the reference has lost sight of a task that `goto` started.
@@ -86,7 +87,7 @@ class Conversation:
         shown = self.events(reply) if streams and reply else shapes.values(reply)
         if self.workflow == "narrow" and not streams and reply:
             shown = shapes.without(shown, "question", "scratch")
-        if self.workflow in PARALLEL and isinstance(shown, dict) and "__interrupt__" in shown:
+        if self.is_parallel and isinstance(shown, dict) and "__interrupt__" in shown:
             shown = sorted(shown["__interrupt__"], key=self.order)
         self.session.note(
             f"{self.workflow} {path} {json.dumps(body, ensure_ascii=False)}", {"status": status, "body": shown}
@@ -97,7 +98,7 @@ class Conversation:
 
     def events(self, events: list[list[Any]]) -> list[list[Any]]:
         shown = [[name, shapes.event(name, data)] for name, data in events]
-        return sorted(shown, key=self.order) if self.workflow in PARALLEL else shown
+        return sorted(shown, key=self.order) if self.is_parallel else shown
 
     async def give_input(self) -> None:
         await self.run(input=self.chance.choice(self.inputs))
@@ -121,6 +122,7 @@ class Conversation:
         command = self.session.some(0.6, update=self.inputs, goto=self.nodes)
         if self.state["interrupts"] or not command:
             command = {"update": self.inputs[0]}
+        self.is_parallel |= "goto" in command
         await self.run(command=command)
         self.is_over = "goto" in command and self.history[0]["checkpoint_id"] == head
 
@@ -140,7 +142,9 @@ class Conversation:
             return await self.go_on()
         elif self.chance.random() < 0.15 and not any(task["result"] for task in self.state["tasks"]):
             body = {"values": None, "as_node": "__end__"}
-        is_plain = self.workflow != "each" and self.state["metadata"]["source"] == "loop"
+        is_plain = (
+            self.workflow not in ("each", "narrow") and not self.steered and self.state["metadata"]["source"] == "loop"
+        )
         body = self.session.some(0.5 if is_plain else 1, as_node=self.nodes) | body
         self.thread_is_current = "checkpoint" not in body and self.workflow not in ("committee", "join")
         await self.session.call("POST", f"{self.path}/state", body, shown=lambda reply: sorted(reply))
