@@ -61,6 +61,13 @@ def test_tools_mode_brackets_each_call(shared_sqlite, arguments, ending):
     assert told == [("tools", event, "shout", "call_1") for event in ("on_tool_start", ending)]
 
 
+def test_events_mode_brackets_each_call_of_a_tool(shared_sqlite):
+    events = [part.data for part in parts_of(shared_sqlite, "helper", CALL, "events")]
+    start, end = (event for event in events if event["name"] == "shout")
+    assert (start["event"], start["data"]) == ("on_tool_start", {"input": {"text": "hi"}})
+    assert (end["event"], end["run_id"], end["data"]["output"]["content"]) == ("on_tool_end", start["run_id"], "HI")
+
+
 def test_lifecycle_mode_brackets_each_subgraph(shared_sqlite):
     started, paused = parts_of(shared_sqlite, "parent", {"topic": "cats"}, "lifecycle")
     [namespace] = started.data["namespace"]
