@@ -109,7 +109,7 @@ CREATE TABLE threads (
 );
 CREATE INDEX threads_by_change ON threads (updated_at) WHERE listed = 1;
 CREATE INDEX threads_by_owner ON threads (owner, end_user, updated_at) WHERE listed = 1;
-CREATE INDEX threads_by_workflow ON threads (workflow_id, updated_at);
+CREATE INDEX threads_by_workflow ON threads (workflow_id, updated_at, listed);
 CREATE INDEX threads_unsettled ON threads (status, updated_at) WHERE status <> 'idle';
 CREATE INDEX threads_busy ON threads (updated_at) WHERE open_runs > 0;
 CREATE INDEX threads_by_expiry ON threads (expires_at) WHERE expires_at IS NOT NULL;

@@ -7,6 +7,8 @@ use uuid::Uuid;
 use crate::threads::{Status, Thread};
 use crate::{Database, Page, Result, Statement, Visible};
 
+const COMMON: i64 = 3000;
+
 #[derive(Clone, Debug)]
 pub struct Filter {
     pub visible: Visible,
@@ -35,7 +37,8 @@ impl Filter {
         Self { visible, unlisted: false, ids: None, workflow_id: None, assistant_id: None, metadata, status: None }
     }
 
-    fn query(&self, select: String) -> Statement {
+    /// With `whole`, for a query that reads all that match; otherwise for one that stops after a page.
+    async fn query(&self, database: &Database, select: String, whole: bool) -> Result<Statement> {
         let mut query = sql!(select);
         query.push(if self.unlisted { " WHERE 1 = 1" } else { " WHERE listed = 1" }, &[]);
         self.visible.restrict(&mut query);
@@ -45,8 +48,15 @@ impl Filter {
         }
         self.workflow_id.iter().for_each(|id| query.push(" AND workflow_id = ?", &[id]));
         self.assistant_id.iter().for_each(|id| query.push(" AND assistant_id = ?", &[id]));
-        for label in labels(&self.metadata) {
-            query.push(" AND key IN (SELECT thread_key FROM thread_labels WHERE label = ?)", &[&label]);
+        // SQLite cannot tell a rare label from a common one. The rarest leads, unless so many threads have it that
+        // walking them in order fills a page sooner.
+        let labels = by_rarity(database, labels(&self.metadata)).await?;
+        for (place, (threads, label)) in labels.iter().enumerate() {
+            let condition = match place == 0 && (whole || *threads < COMMON) {
+                true => " AND key IN (SELECT thread_key FROM thread_labels WHERE label = ?)",
+                false => " AND EXISTS (SELECT 1 FROM thread_labels WHERE label = ? AND thread_key = key)",
+            };
+            query.push(condition, &[label]);
         }
         // Spelled out, so that the partial indexes apply.
         let status = match self.status {
@@ -57,8 +67,19 @@ impl Filter {
             Some(Status::Interrupted) => " AND open_runs = 0 AND status <> 'idle' AND status = 'interrupted'",
         };
         query.push(status, &[]);
-        query
+        Ok(query)
     }
+}
+
+/// The labels with how many threads have each, counted up to [`COMMON`], the rarest first.
+async fn by_rarity(database: &Database, labels: Vec<i64>) -> Result<Vec<(i64, i64)>> {
+    let mut counted = Vec::new();
+    for label in labels {
+        let count = "SELECT COUNT(*) FROM (SELECT 1 FROM thread_labels WHERE label = ?1 LIMIT ?2) labelled";
+        counted.push((database.one(sql!(count, label, COMMON)).await?.map_or(0, |(threads,)| threads), label));
+    }
+    counted.sort_unstable();
+    Ok(counted)
 }
 
 pub async fn search(
@@ -76,13 +97,14 @@ pub async fn search(
         SortBy::StateUpdatedAt => "CASE WHEN seq > 0 THEN seq ELSE created_at END",
     };
     let direction = if ascending { "ASC" } else { "DESC" };
-    let mut query = filter.query(Thread::select(""));
+    let mut query = filter.query(database, Thread::select(""), false).await?;
     query.push(&format!(" ORDER BY {column} {direction}, key {direction}"), &[]);
     database.all(query.paged(page)).await
 }
 
 pub async fn count(database: &Database, filter: &Filter) -> Result<i64> {
-    Ok(database.all(filter.query("SELECT COUNT(*) FROM threads".into())).await?.pop().map_or(0, |(count,)| count))
+    let query = filter.query(database, "SELECT COUNT(*) FROM threads".into(), true).await?;
+    Ok(database.all(query).await?.pop().map_or(0, |(count,)| count))
 }
 
 /// A hash for each path in `metadata` with its value. One object includes another if it has all of its labels.

@@ -31,7 +31,7 @@ impl Database {
                 Ok(Session::Sqlite(Box::new(connection)))
             }
             Backend::Postgres(postgres) => {
-                let client = Client::take(postgres.readers.get().await?);
+                let client = Client::take(postgres.scans.get().await?);
                 let lock = if exclusive {
                     format!("LOCK TABLE {} IN EXCLUSIVE MODE", tables.join(", "))
                 } else {

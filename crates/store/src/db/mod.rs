@@ -128,7 +128,7 @@ impl Database {
         }
         let rows = match &*self.backend {
             Backend::Sqlite(sqlite) => sqlite.query(statement, quick).await?,
-            Backend::Postgres(postgres) => Box::pin(postgres.query(&statement)).await?,
+            Backend::Postgres(postgres) => Box::pin(postgres.query(&statement, quick)).await?,
         };
         rows.into_iter().map(|mut row| T::from_row(&mut row)).collect()
     }

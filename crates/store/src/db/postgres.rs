@@ -13,13 +13,15 @@ use super::writer::{Fault, Queue, Transact};
 use super::{Cell, Error, Result, Row, Statement, Unit};
 use crate::migrations;
 
-const READERS: usize = 8;
+const LOOKUPS: usize = 4;
+const SCANS: usize = 4;
 
 type Boxed = Box<dyn std::error::Error + Sync + Send>;
 
 pub(super) struct Postgres {
     pub(super) link: Link,
-    pub(super) readers: Pool,
+    lookups: Pool,
+    pub(super) scans: Pool,
 }
 
 impl From<tokio_postgres::Error> for Error {
@@ -45,15 +47,15 @@ impl From<PoolError> for Error {
 impl Postgres {
     pub(super) async fn open(url: &str, queue: Queue) -> Result<Self> {
         let link = Link::new(url)?;
-        let (readers, writer) = (link.pool(READERS)?, link.pool(1)?);
+        let (lookups, scans, writer) = (link.pool(LOOKUPS, true)?, link.pool(SCANS, false)?, link.pool(1, true)?);
         migrate(&writer.get().await?).await?;
         tokio::spawn(queue.serve(Writing(writer)));
-        Ok(Self { link, readers })
+        Ok(Self { link, lookups, scans })
     }
 
-    pub(super) async fn query(&self, statement: &Statement) -> Result<Vec<Row>> {
-        let client = self.readers.get().await?;
-        match tokio::time::timeout(REPLY_TIMEOUT, read(&client, statement)).await {
+    pub(super) async fn query(&self, statement: &Statement, quick: bool) -> Result<Vec<Row>> {
+        let client = if quick { &self.lookups } else { &self.scans }.get().await?;
+        match tokio::time::timeout(REPLY_TIMEOUT, read(&client, statement, quick)).await {
             Ok(rows) => rows,
             Err(_) => Err(abandon(client)),
         }
@@ -64,7 +66,7 @@ async fn migrate(client: &Client) -> Result<()> {
     // Servers that start together take turns.
     client.batch_execute("BEGIN; SELECT pg_advisory_xact_lock(hashtext('superstep migrations'))").await?;
     client.batch_execute(migrations::CREATE_TABLE).await?;
-    let script = migrations::missing(read(client, &migrations::applied()).await?)?;
+    let script = migrations::missing(read(client, &migrations::applied(), false).await?)?;
     let types = [("INTEGER", "BIGINT"), ("BLOB", "BYTEA"), (" TEXT", " TEXT COLLATE \"C\""), (" WITHOUT ROWID", "")];
     client.batch_execute(&types.iter().fold(script, |script, (ours, theirs)| script.replace(ours, theirs))).await?;
     Ok(client.batch_execute("COMMIT").await?)
@@ -77,12 +79,18 @@ fn abandon(client: Client) -> Error {
 }
 
 async fn prepare(client: &Client, statement: &Statement) -> Result<tokio_postgres::Statement, tokio_postgres::Error> {
-    client.prepare_cached(&statement.sql.replace('?', "$")).await
+    client.prepare_cached(&text(statement)).await
 }
 
-async fn read(client: &Client, statement: &Statement) -> Result<Vec<Row>> {
+fn text(statement: &Statement) -> String {
+    statement.sql.replace('?', "$")
+}
+
+/// A scan is planned for its own parameters each time, since its text and its best plan both vary.
+async fn read(client: &Client, statement: &Statement, quick: bool) -> Result<Vec<Row>> {
     let parameters: Vec<_> = statement.parameters.iter().map(|cell| cell as &(dyn ToSql + Sync)).collect();
-    let rows = client.query(&prepare(client, statement).await?, &parameters).await?;
+    let prepared = if quick { prepare(client, statement).await } else { client.prepare(&text(statement)).await };
+    let rows = client.query(&prepared?, &parameters).await?;
     rows.iter().map(|row| Ok(cells(row)?.into_iter())).collect()
 }
 

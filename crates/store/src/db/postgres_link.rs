@@ -77,8 +77,11 @@ impl Link {
         Ok(Self { config, tls: MakeRustlsConnect::new(tls.with_no_client_auth()) })
     }
 
-    pub(super) fn pool(&self, size: usize) -> Result<Pool> {
-        let pool = Pool::builder(Manager::new(self.config.clone(), self.tls.clone())).max_size(size);
+    /// With `indexed`, a plan that was made and kept while a table was small does not go on scanning it as it grows.
+    pub(super) fn pool(&self, size: usize, indexed: bool) -> Result<Pool> {
+        let mut config = self.config.clone();
+        config.options(format!("{} -c enable_seqscan={}", self.config.get_options().unwrap_or_default(), !indexed));
+        let pool = Pool::builder(Manager::new(config, self.tls.clone())).max_size(size);
         let pool = pool.runtime(deadpool_postgres::Runtime::Tokio1).create_timeout(Some(CONNECT_TIMEOUT));
         pool.wait_timeout(Some(REPLY_TIMEOUT)).build().map_err(refused)
     }
