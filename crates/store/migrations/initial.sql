@@ -161,6 +161,9 @@ CREATE TABLE runs (
 );
 CREATE INDEX runs_by_thread ON runs (thread_key, created_at);
 CREATE INDEX runs_by_workflow ON runs (workflow_id, created_at);
+CREATE INDEX runs_failed ON runs (workflow_id, created_at) WHERE status = 'error';
+CREATE INDEX runs_cancelled ON runs (workflow_id, created_at) WHERE status = 'interrupted';
+CREATE INDEX runs_paused ON runs (workflow_id, created_at) WHERE paused = 1;
 CREATE INDEX runs_pending ON runs (due_at) WHERE status = 'pending';
 CREATE INDEX runs_running ON runs (server_id) WHERE status = 'running';
 CREATE UNIQUE INDEX runs_by_idempotency ON runs (idempotency) WHERE idempotency IS NOT NULL;
