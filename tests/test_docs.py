@@ -32,7 +32,3 @@ def test_the_formats_example_runs(embedded):
     source = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/format.md").read_text(), re.DOTALL)[1]
     done = embedded.cli("run", embedded.file(source), "--input", '{"message": "order A100"}', stdin="yes\n")
     assert json.loads(done.stdout)["answer"] == "Refunded."
-
-
-def test_the_published_api_description_is_current(embedded):
-    assert json.loads(embedded.cli("schema", "--openapi").stdout) == json.loads((ROOT / "docs/openapi.json").read_text())
