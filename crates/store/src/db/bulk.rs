@@ -57,9 +57,7 @@ impl Session {
     pub(crate) async fn columns(&mut self, table: &str) -> Result<Vec<String>> {
         let select = format!("SELECT * FROM {table}");
         let mut names: Vec<String> = match self {
-            Self::Sqlite(connection) => {
-                connection.prepare(&select)?.column_names().into_iter().map(Into::into).collect()
-            }
+            Self::Sqlite(connection) => connection.prepare(&select)?.column_names().map(Into::into).collect(),
             Self::Postgres(client) => {
                 client.prepare(&select).await?.columns().iter().map(|column| column.name().into()).collect()
             }

@@ -55,6 +55,7 @@ pub struct Database {
     writer: writer::Writer,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a server has one, behind an Arc")]
 enum Backend {
     Sqlite(Arc<sqlite::Sqlite>),
     Postgres(postgres::Postgres),

@@ -23,6 +23,7 @@ pub struct Node {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a node is parsed once and never moved")]
 pub enum Action {
     /// Writes to the state.
     Set,

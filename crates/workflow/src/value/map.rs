@@ -20,8 +20,10 @@ pub(super) struct MapData {
 enum Entries {
     Compact(IndexMap<Text, Value, RandomState>),
     /// A large object that is being changed: its versions share their members, so a write costs what it writes.
-    Shared(Box<(imbl::Vector<(Text, Value)>, imbl::HashMap<Text, usize>)>),
+    Shared(Box<(imbl::Vector<(Text, Value)>, Positions)>),
 }
+
+type Positions = imbl::HashMap<Text, usize>;
 
 const LARGEST_COPIED: usize = 128;
 
