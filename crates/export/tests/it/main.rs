@@ -25,7 +25,7 @@ fn a_nodes_lines_are_its_functions() {
     let expected = [
         ("search", "async def search_result(state):", ""),
         ("answer", "async def answer_result(state):", ""),
-        ("nothing_found", "def nothing_found(state: State) -> State:", ""),
+        ("no_documents", "def no_documents(state: State) -> State:", ""),
     ];
     assert_eq!(ends, expected);
     assert!(graph.nodes.iter().all(|(_, at)| lines[at.end() - 1].starts_with("    return {")));
