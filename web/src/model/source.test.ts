@@ -95,6 +95,7 @@ describe("an edit", () => {
   test("reads back as any value that was written", () => {
     const awkward = fc.constantFrom(
       "007",
+      "<<",
       "no",
       "null",
       "1e3",

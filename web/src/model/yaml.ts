@@ -14,7 +14,15 @@ export function parse(text: string): Document {
   return document;
 }
 
-export const print = (document: Document) => document.toString(PRINTING);
+export function print(document: Document) {
+  visit(document, {
+    Scalar(_key, scalar) {
+      // Unquoted, this text would read back as a merge key. A real one is held as a symbol.
+      if (scalar.value === "<<") Object.assign(scalar, { type: "QUOTE_DOUBLE", tag: "tag:yaml.org,2002:str" });
+    },
+  });
+  return document.toString(PRINTING);
+}
 
 /** Integers are numbers, unless that would round them. */
 export const narrow = (value: unknown) =>

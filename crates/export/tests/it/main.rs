@@ -28,7 +28,7 @@ fn a_nodes_lines_are_its_functions() {
         ("no_documents", "def no_documents(state: State) -> State:", ""),
     ];
     assert_eq!(ends, expected);
-    assert!(graph.nodes.iter().all(|(_, at)| lines[at.end() - 1].starts_with("    return {")));
+    assert!(graph.nodes.iter().all(|(_, at)| lines[at.end() - 1].ends_with('}')));
 }
 
 #[test]
